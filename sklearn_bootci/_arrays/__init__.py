@@ -1,0 +1,1 @@
+"""Layer 1: draws, metric kernels, interval formulas and records, on plain arrays."""

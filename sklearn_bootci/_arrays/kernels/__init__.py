@@ -1,0 +1,1 @@
+"""Metrics that score many weightings of the same predictions at once."""

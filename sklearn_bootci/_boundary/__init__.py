@@ -1,0 +1,1 @@
+"""Layer 2: everything that touches estimators, scorers and the containers of users."""

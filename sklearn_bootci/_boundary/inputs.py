@@ -1,0 +1,145 @@
+"""Read the arguments of ``fit`` into training rows and held-out rows."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.exceptions import DataConversionWarning
+from sklearn.frozen import FrozenEstimator
+
+from .._arrays.checks import codes_of, n_rows_of
+from .._arrays.kernels.base import Array
+from ..exceptions import BootstrapWarning
+from .rows import Rows, is_per_row, read_classes, read_rows, read_target
+
+_HELD_OUT = "_test"
+
+
+class Inputs(NamedTuple):
+    train: Rows
+    test: Rows | None
+    constants: dict[str, Any]  # the fit parameters that are not per row
+    n_given: int  # how many rows the user passed in the array that the scored rows are from
+
+
+def read_inputs(
+    estimators: Sequence[Any],
+    X: Any,
+    y: Any,
+    groups: Any,
+    X_test: Any,
+    y_test: Any,
+    params: Mapping[str, Any],
+) -> Inputs:
+    classifies = _check_estimators(estimators)
+    if (X_test is None) != (y_test is None):
+        raise ValueError("X_test and y_test go together: pass both or neither.")
+    targets = {"y": _read_target("y", X, y)}
+    if X_test is not None:
+        _check_same_columns(X, X_test)
+        targets["y_test"] = _read_target("y_test", X_test, y_test)
+    _check_not_watched(params, X, X_test)
+    classes = _classes(targets, estimators) if classifies else None
+
+    n_rows = len(targets["y"])
+    held_out = {k.removesuffix(_HELD_OUT): v for k, v in params.items() if k.endswith(_HELD_OUT)}
+    params = {k: v for k, v in params.items() if v is not None and not k.endswith(_HELD_OUT)}
+    per_row = {k: v for k, v in params.items() if is_per_row(k, v, n_rows)}
+    constants = {k: v for k, v in params.items() if k not in per_row}
+    levels, codes = (None, None) if groups is None else codes_of("groups", groups, n_rows)
+    train = read_rows(X, targets["y"], classes, codes, per_row, y)
+
+    held_out = {k: v for k, v in held_out.items() if v is not None}
+    if X_test is None:
+        if held_out:
+            raise ValueError(f"{next(iter(held_out))}{_HELD_OUT} needs X_test and y_test.")
+        return Inputs(train, None, constants, n_rows)
+    codes = _held_out_groups(held_out.pop("groups", None), levels, len(targets["y_test"]))
+    test = read_rows(X_test, targets["y_test"], classes, codes, held_out, y_test)
+    return Inputs(train, test, constants, len(test))
+
+
+def _check_estimators(estimators: Sequence[Any]) -> bool:
+    """Say whether the estimators are classifiers."""
+    for estimator in estimators:
+        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+            raise TypeError(f"Expected an estimator instance with a fit method; got {estimator!r}.")
+    kinds = {is_classifier(estimator) for estimator in estimators}
+    if len(kinds) > 1:
+        raise ValueError("Classifiers and regressors cannot be compared with each other.")
+    return kinds.pop()
+
+
+def _read_target(name: str, X: Any, y: Any) -> Array:
+    target = read_target(name, y)
+    n_rows = n_rows_of(X if hasattr(X, "shape") or hasattr(X, "__len__") else np.asarray(X))
+    if n_rows != len(target):
+        raise ValueError(
+            f"Found inconsistent numbers of samples: {name.replace('y', 'X')} has {n_rows} rows "
+            f"and {name} has {len(target)}."
+        )
+    if np.asarray(y).ndim == 2:
+        warnings.warn(
+            "A column-vector y was passed when a 1d array was expected; it was flattened.",
+            DataConversionWarning,
+            stacklevel=2,
+        )
+    return target
+
+
+def _classes(targets: dict[str, Array], estimators: Sequence[Any]) -> Array:
+    known = {
+        f"the classes_ of frozen model {number}": np.asarray(estimator.classes_)
+        for number, estimator in enumerate(estimators, 1)
+        if isinstance(estimator, FrozenEstimator)
+    }
+    classes = read_classes(targets | known)
+    if len(classes) < 2:
+        raise ValueError(f"y holds only one class, {classes.tolist()}; scoring needs two.")
+    return classes
+
+
+def _check_same_columns(X: Any, X_test: Any) -> None:
+    shapes: list[Any] = [getattr(data, "shape", ())[1:] for data in (X, X_test)]
+    if all(shapes) and shapes[0] != shapes[1]:
+        raise ValueError(
+            f"X has {shapes[0][0]} features but X_test has {shapes[1][0]}. If the evaluator is a "
+            "pipeline's last step, X_test skipped the earlier steps: wrap the whole pipeline."
+        )
+    if hasattr(X, "columns") and list(X.columns) != list(getattr(X_test, "columns", X.columns)):
+        raise ValueError("X_test must have the same columns as X, in the same order.")
+
+
+def _check_not_watched(params: Mapping[str, Any], X: Any, X_test: Any) -> None:
+    """Refuse early stopping on the very rows that are scored."""
+    scored = X if X_test is None else X_test
+    for name, value in params.items():
+        watched = value if name.endswith("X_val") else None
+        if name.endswith("eval_set") and isinstance(value, list) and value:
+            watched = value[-1][0]  # boosters stop on the last set
+        if watched is scored:
+            raise ValueError(
+                f"{name} holds the rows that are scored, so early stopping would see them. "
+                "Set other rows aside for it."
+            )
+
+
+def _held_out_groups(groups: Any, training_levels: Array | None, n_rows: int) -> Array | None:
+    if groups is None:
+        if training_levels is not None:
+            raise ValueError(
+                "With groups and X_test, pass groups_test too. If the held-out rows are "
+                "independent, give each a group of its own."
+            )
+        return None
+    levels, codes = codes_of("groups_test", groups, n_rows)
+    if training_levels is not None and (shared := set(levels) & set(training_levels)):
+        warnings.warn(
+            f"{len(shared)} groups are in both groups and groups_test, so the score does not "
+            "describe new groups.",
+            BootstrapWarning,
+            stacklevel=2,
+        )
+    return codes

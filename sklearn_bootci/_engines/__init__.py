@@ -1,0 +1,1 @@
+"""Layer 3: run the draws, by refitting or by rescoring fixed predictions."""

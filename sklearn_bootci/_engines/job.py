@@ -1,0 +1,89 @@
+"""What a worker needs to make any one fit of a run, from its number alone."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import get_config
+
+from .._arrays.kernels.base import Array
+from .._arrays.samplers import Sampler, Stream, generator
+from .._boundary.learner import Learner
+from .._boundary.metrics import Metric, score_once, wants_of
+from .._boundary.responses import Scored, respond
+from .._boundary.rows import Rows
+from .sheet import Pass
+from .trouble import Caught, catching
+
+SEED_RANGE = 2**30
+
+
+class Task(NamedTuple):
+    model: int
+    stream: Stream
+    number: int
+
+
+class Split(NamedTuple):
+    train: Array
+    scored: Array
+    counts: Array | None
+    seed: int
+
+
+class Outcome(NamedTuple):
+    scores: Array | None = None
+    kept: Pass | None = None
+    lacks_class: bool = False
+    warnings: tuple[Caught, ...] = ()
+    error: str | None = None
+
+
+@dataclass(eq=False)
+class Job:
+    """Refits on draws and folds of ``train``, scored out of bag or on draws of ``test``."""
+
+    learners: list[Learner]
+    metrics: list[list[Metric]]
+    train: Rows
+    sampler: Sampler
+    seed: int
+    test: Rows | None = None
+    test_sampler: Sampler | None = None
+    n_kept_draws: int = 0
+    is_checked: bool = False  # whether each learner has been fitted once, with all validation
+    config: dict[str, Any] = field(default_factory=get_config)
+
+    def __sizeof__(self) -> int:
+        # Dask ships an argument once per worker, not once per task, if it looks large.
+        return 2**20
+
+    def split(self, task: Task) -> Split:
+        if task.stream == Stream.FOLD:
+            repeat, fold = divmod(task.number, self.sampler.n_folds)
+            rng = generator(self.seed, Stream.FOLD, repeat)
+            train, scored = self.sampler.split(self.sampler.folds(rng) == fold)
+            return Split(train, scored, None, int(rng.integers(SEED_RANGE, size=fold + 1)[-1]))
+        rng = generator(self.seed, Stream.DRAW, task.number)
+        if self.test_sampler is None:
+            return Split(*self.sampler.out_of_bag(rng), None, int(rng.integers(SEED_RANGE)))
+        train, counts = np.sort(self.sampler.indices(rng)), self.test_sampler.counts(rng)
+        scored = np.flatnonzero(counts)
+        return Split(train, scored, counts[scored].astype(np.int32), int(rng.integers(SEED_RANGE)))
+
+    def run(self, task: Task) -> Outcome:
+        learner, metrics = self.learners[task.model], self.metrics[task.model]
+        split = self.split(task)
+        with catching() as caught:
+            model, used, lacks_class = learner.fit_on(self.train, split.train, split.seed)
+            rows = self.train if self.test is None else self.test
+            rows = rows.take(split.scored, used if learner.pairwise else None)
+            scored = Scored(rows, respond(model, rows, wants_of(metrics)), model)
+            scores = self.measure(metrics, scored, split)
+        kept = None
+        if task.stream == Stream.FOLD or task.number < self.n_kept_draws:
+            kept = Pass(split.scored.astype(np.int32), split.counts, scored.responses)
+        return Outcome(scores, kept, lacks_class, tuple(caught))
+
+    def measure(self, metrics: list[Metric], scored: Scored, split: Split) -> Array:
+        return score_once(metrics, scored, split.counts)
