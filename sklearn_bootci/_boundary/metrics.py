@@ -11,10 +11,9 @@ from joblib import wrap_non_picklable_objects
 from .._arrays.kernels.base import Array, Bound, Kernel, Range
 from .._arrays.kernels.curves import counted_at_each_point
 from .._arrays.kernels.means import RegressionError, VarianceExplained
-from .._arrays.kernels.ranking import RocAuc
 from .._arrays.record import Basis
 from .._arrays.samplers import effective_size, repeated
-from .responses import Responses, Scored, StandIn, Want
+from .responses import MARGIN, Responses, Scored, StandIn, Want
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +26,7 @@ class Metric:
     needs_X: bool = False
     needs_model: bool = False
     positive: int | None = None
+    only_ranks: bool = False  # whether shifting or stretching a margin leaves it unchanged
 
     def bind(self, scored: Scored) -> Bound:
         raise NotImplementedError
@@ -42,11 +42,6 @@ class Metric:
     def has_kernel(self) -> bool:
         return False
 
-    @property
-    def averages_folds(self) -> bool:
-        """Whether the mean over folds is a better centre than their pooled predictions."""
-        return False
-
     def storable(self) -> "Metric":
         return self
 
@@ -57,6 +52,12 @@ class Metric:
     def weights(self, scored: Scored) -> Array | None:
         key = self.routes.get("sample_weight")
         return None if key is None else np.asarray(scored.rows.metadata[key], dtype=float)
+
+    def _comparable(self, scored: Scored) -> Scored:
+        responses = scored.responses
+        if self.only_ranks and MARGIN in responses:
+            responses = responses | {"decision_function": responses[MARGIN]}
+        return scored._replace(responses=responses)
 
     def _basis(self, scored: Scored, units: Array | None) -> Basis:
         """Describe a metric of unknown range that counts every row."""
@@ -70,18 +71,14 @@ class Metric:
 class KernelMetric(Metric):
     kernel: Kernel
     sign: int = 1
+    only_ranks: bool = True
 
     @property
     def has_kernel(self) -> bool:
         return True
 
-    @property
-    def averages_folds(self) -> bool:
-        # AUC is unbiased within a fold, and pooling would rank one model against another.
-        return isinstance(self.kernel, RocAuc)
-
     def arrays(self, scored: Scored) -> tuple[Array, Array]:
-        rows, responses, _ = scored
+        rows, responses, _ = self._comparable(scored)
         # Folds whose models offer different methods have no pooled response to describe.
         response = next((responses[m] for m in self.wants[0] if m in responses), rows.target)
         if rows.classes is not None and isinstance(
@@ -139,7 +136,7 @@ class ScorerMetric(Metric):
 
     def bind(self, scored: Scored) -> Bound:
         rows = scored.rows if self.needs_X else replace(scored.rows, X=None)
-        scored = scored._replace(rows=rows)
+        scored = self._comparable(scored)._replace(rows=rows)
         binary = rows.classes is not None and len(rows.classes) == 2
 
         def scores(counts: Array) -> Array:

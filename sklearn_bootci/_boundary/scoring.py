@@ -153,8 +153,7 @@ def _try_out(metric: ScorerMetric, scored: Scored) -> Metric:
     rows, model = scored.rows, scored.model
     try:
         if not metric.needs_model:
-            metric.score(scored)
-            return metric
+            return _with_invariance(metric, scored)
         value = metric.call(model, rows.X, scored)
     except TypeError as error:
         if "sample_weight" not in metric.routes or "sample_weight" not in str(error):
@@ -188,5 +187,16 @@ def _without_model(metric: ScorerMetric, scored: Scored, value: Any) -> Metric |
             same = metric.call(stand_in, stand_in.X, scored) == value
             if same and stand_in.asked and stand_in.asked <= set(METHODS):
                 wants = tuple((method,) for method in sorted(stand_in.asked))
-                return replace(metric, wants=wants, needs_model=False)
+                freed = replace(metric, wants=wants, needs_model=False)
+                return _with_invariance(freed, scored._replace(responses=responses))
     return None
+
+
+def _with_invariance(metric: ScorerMetric, scored: Scored) -> Metric:
+    scores, margins = metric.score(scored), scored.responses.get("decision_function")
+    if margins is None:
+        return metric
+    # Moving every margin past 0 shows up a scorer that applies a threshold.
+    moved = scored.responses | {"decision_function": 2 * (margins - margins.min() + 1)}
+    with warnings.catch_warnings(action="ignore"):
+        return replace(metric, only_ranks=scores == metric.score(scored._replace(responses=moved)))

@@ -2,7 +2,9 @@
 
 import sys
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import lru_cache, partial
 from math import ceil
@@ -18,6 +20,7 @@ from .options import Options
 
 # A batch should outlast its own dispatch, yet keep the progress bar moving.
 _BATCH_SECONDS = 0.01, 2.0
+_ATTEMPTS = 5
 
 
 def _call(key: Any, function: Callable[[], Any]) -> Any:
@@ -65,15 +68,28 @@ class Dispatcher:
 
     def run(self, tasks: Sequence[Task], receive: Callable[[Task, Outcome], None]) -> None:
         """Hand each outcome to ``receive``, in order."""
-        batches = list(self._batches(tasks))
-        calls = (delayed(_run_batch)(self.job, b, self.options.memory, self.key) for b in batches)
+        waiting = deque(self._batches(tasks))
         # Threads that restore shared settings out of turn must not leave them changed.
-        with warnings.catch_warnings(), one_thread(), closing(self._results(calls)) as results:
-            for batch, outcomes in zip(batches, results, strict=True):
-                for task, outcome in zip(batch, outcomes, strict=True):
+        with warnings.catch_warnings(), one_thread():
+            for attempts_left in reversed(range(_ATTEMPTS)):
+                try:
+                    return self._drain(waiting, receive)
+                except CancelledError:
+                    # A Dask worker died with its copy of the data. Send it again.
+                    if not attempts_left:
+                        raise
+
+    def _drain(
+        self, waiting: deque[Sequence[Task]], receive: Callable[[Task, Outcome], None]
+    ) -> None:
+        memory = self.options.memory
+        calls = [delayed(_run_batch)(self.job, batch, memory, self.key) for batch in waiting]
+        with closing(self._results(calls)) as results:
+            for outcomes in results:
+                for task, outcome in zip(waiting.popleft(), outcomes, strict=True):
                     receive(task, outcome)
 
-    def _results(self, calls: Iterator[Any]) -> Any:
+    def _results(self, calls: list[Any]) -> Any:
         try:
             parallel = Parallel(self.options.n_jobs, batch_size=1, return_as="generator")
         except ValueError:  # multiprocessing and Ray can only return everything at the end

@@ -10,12 +10,13 @@ from .._arrays.kernels.base import Array
 from .._arrays.samplers import Sampler, Stream, generator
 from .._boundary.learner import Learner
 from .._boundary.metrics import Metric, score_once, wants_of
-from .._boundary.responses import Scored, respond
+from .._boundary.responses import Scored, respond, with_margin
 from .._boundary.rows import Rows
 from .sheet import Pass
 from .trouble import Caught, catching
 
 SEED_RANGE = 2**30
+_REFERENCE_ROWS = 500
 
 
 class Task(NamedTuple):
@@ -76,13 +77,18 @@ class Job:
         split = self.split(task)
         with catching() as caught:
             model, used, lacks_class = learner.fit_on(self.train, split.train, split.seed)
-            rows = self.train if self.test is None else self.test
-            rows = rows.take(split.scored, used if learner.pairwise else None)
-            scored = Scored(rows, respond(model, rows, wants_of(metrics)), model)
-            scores = self.measure(metrics, scored, split)
+            columns = used if learner.pairwise else None
+            rows = (self.train if self.test is None else self.test).take(split.scored, columns)
+            responses = respond(model, rows, wants_of(metrics))
+            scores = self.measure(metrics, Scored(rows, responses, model), split)
+            if task.stream == Stream.FOLD and np.ndim(responses.get("decision_function")) == 1:
+                spaced = np.linspace(0, len(self.train) - 1, _REFERENCE_ROWS).astype(int)
+                responses = with_margin(
+                    model, responses, self.train.take(np.unique(spaced), columns)
+                )
         kept = None
         if task.stream == Stream.FOLD or task.number < self.n_kept_draws:
-            kept = Pass(split.scored.astype(np.int32), split.counts, scored.responses)
+            kept = Pass(split.scored.astype(np.int32), split.counts, responses)
         return Outcome(scores, kept, lacks_class, tuple(caught))
 
     def measure(self, metrics: list[Metric], scored: Scored, split: Split) -> Array:

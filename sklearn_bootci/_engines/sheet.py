@@ -61,13 +61,7 @@ class Sheet:
         if has_response.any():
             self._describe(scored)
         pooled = score_once(self.metrics, scored, has_response)
-        # Folds of dependent rows differ too much in their classes to stand alone.
-        by_fold = [
-            not metric.can_read(scored.responses)
-            or (metric.averages_folds and self.sampler.units is None)
-            for metric in self.metrics
-            for _ in metric.names
-        ]
+        by_fold = [not m.can_read(scored.responses) for m in self.metrics for _ in m.names]
         self.centres.append(np.where(by_fold, finite_mean(fold_scores, axis=0), pooled))
         self.reweighted.append(self._reweighted(scored, has_response, repeat=len(self.folds)))
         self.folds.append(fold_scores)
