@@ -61,12 +61,12 @@ def column(name: str, values: Any, n_rows: int | None = None) -> Array:
     if n_rows is not None and len(array) != n_rows:
         raise ValueError(f"{name} has {len(array)} values for {n_rows} rows.")
     if array.dtype == object:
-        if any(value is None or str(value) in ("<NA>", "NaT") for value in set(array)):
+        seen = set(array)
+        # pandas' NA is spotted by name, since comparing it gives NA again.
+        if any(value is None or str(value) == "<NA>" or value != value for value in seen):
             raise ValueError(f"{name} contains missing values (NaN). Drop or fill those rows.")
-        if all(isinstance(value, Real | np.bool_) for value in set(array)):
+        if all(isinstance(value, Real | np.bool_) for value in seen):
             array = np.array(array.tolist())
-        elif any(value != value for value in set(array)):
-            raise ValueError(f"{name} contains missing values (NaN). Drop or fill those rows.")
     if array.dtype.kind in "fmM" and not np.isfinite(array).all():
         raise ValueError(f"{name} contains NaN or infinity. Drop or fill those rows.")
     return array

@@ -63,8 +63,9 @@ def _wilson(share: float, error: float, basis: Basis, z: float) -> Bounds:
     if not basis.rows_counted:
         return 0.0, 1.0
     share = min(max(share, 0.0), 1.0)
-    # Half a row of doubt: at 0 or 1, where nothing varies, the size is the units counted.
-    doubt = 0.5 / basis.rows_counted
+    # One row's worth of doubt leaves a binomial share alone. At 0 or 1, where nothing
+    # varies, it makes the size that of the units counted.
+    doubt = 1 / basis.rows_counted
     size = (share * (1 - share) + doubt) / (error**2 + doubt / basis.units_counted)
 
     def lower(share: float) -> float:

@@ -8,7 +8,7 @@ from scipy.special import pdtr
 from .kernels.base import Array
 
 _TABLE_SIZE = 2**16
-_LARGEST_TABLED_CELL = 24
+_LARGEST_TABLED_CELL = 64
 # With fewer cells than this, NumPy's own sampler is quicker than building tables.
 _FEW_CELLS = 48
 

@@ -22,6 +22,7 @@ class Basis(NamedTuple):
     units_counted: float  # the groups or blocks that those rows fall in
     miss: float = 0.0  # the cost of a mistake that these rows happen not to show
     reads_labels: bool = False
+    self_tuning: bool = False  # whether the model makes choices by splitting its rows
 
 
 @dataclass(frozen=True, eq=False)

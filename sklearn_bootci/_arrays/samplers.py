@@ -1,6 +1,5 @@
 """Draws, folds and held-out splits of one particular set of rows."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 from math import ceil
@@ -128,14 +127,11 @@ class Sampler:
                 return repeated(counts), scored
         raise ValueError("The draws leave no rows to score. Lower draw_size or gap.")
 
-    def jackknife_parts(self, rng: np.random.Generator) -> Iterator[Array]:
-        """Yield the rows to leave out in turn: single units, or random sets if there are many."""
-        n_parts = self.n_units if self.n_units <= _EXACT_JACKKNIFE else _JACKKNIFE_PARTS
-        parts = np.arange(self.n_units, dtype=np.uint8)
-        if n_parts < self.n_units:
-            parts = rng.integers(n_parts, size=self.n_units, dtype=np.uint8)
-        parts = self._per_row(parts)
-        return (np.flatnonzero(parts == part) for part in range(n_parts))
+    def jackknife_parts(self, rng: np.random.Generator) -> Array:
+        """Number the parts to leave out in turn: single units, or random sets of many."""
+        if self.n_units <= _EXACT_JACKKNIFE:
+            return self._per_row(np.arange(self.n_units, dtype=np.uint8))
+        return self._per_row(rng.integers(_JACKKNIFE_PARTS, size=self.n_units, dtype=np.uint8))
 
     def folds(self, rng: np.random.Generator) -> Array:
         """Give each row the number of its fold."""

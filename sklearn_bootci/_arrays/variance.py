@@ -11,9 +11,11 @@ from .record import Design, Evidence
 # For a smooth metric, theory gives folds - 1 and a doubling. Labels flip all or nothing,
 # which looks like more change for the same effect, so theirs were set by simulation.
 _COUPLING = {"smooth": (9.0, 1.0), "labels": (2.0, 1 / 3)}
-# Draws train on fewer distinct rows than the real model, so they overstate its variance.
+# Draws train on fewer distinct rows than the real model, so they overstate its variance
+# and only half of theirs is a floor. All of it is for a model that tunes itself, whose
+# one choice can move its score further than any average over folds shows.
 _OUT_OF_BAG_FLOOR = 0.5
-# Without out-of-fold predictions the coupling cannot be read, so allow a typical amount.
+# Without repeats of out-of-fold predictions the coupling cannot be read, so allow a typical amount.
 _OUT_OF_BAG_ALONE = 1.3
 
 
@@ -40,11 +42,10 @@ def standard_error(evidence: Evidence, design: Design) -> tuple[float, float]:
         change = finite_variance(sets[1:, 0] - sets[:-1, 1]) / 2
         multiple, most = _COUPLING["labels" if evidence.basis.reads_labels else "smooth"]
         coupled = rows + min(multiple * change, most * rows)
-        if coupled >= _OUT_OF_BAG_FLOOR * variance:
+        variance *= 1 if evidence.basis.self_tuning else _OUT_OF_BAG_FLOOR
+        if coupled >= variance:
             variance, n_draws = coupled, (len(sets) + 1) * sets.shape[2]
-        else:
-            variance *= _OUT_OF_BAG_FLOOR
-    elif design.mode == "out_of_bag":
+    elif design.mode in ("out_of_bag", "search"):
         variance *= _OUT_OF_BAG_ALONE
     free_units = max(evidence.basis.n_independent - 1, 1)
     freedom = 1 / (1 / free_units + 1 / max(n_draws - 1, 1))

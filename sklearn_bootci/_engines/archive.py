@@ -16,6 +16,7 @@ from .sheet import Pass, Sheet
 
 ARCHIVE_BYTES = 128 * 2**20
 FEWEST_KEPT_DRAWS = 30
+MOST_KEPT_DRAWS = 200
 KEPT_REPEATS = 3
 
 
@@ -25,7 +26,7 @@ def n_draws_that_fit(metrics: list[Metric], rows: Rows, scored_share: float) -> 
     per_row = 8 + sum(8 if want == ("predict",) else 8 * width for want in set(wants_of(metrics)))
     passes = ARCHIVE_BYTES / (per_row * len(rows)) - KEPT_REPEATS - 1 - len(rows.metadata)
     n_draws = int(passes / scored_share)
-    return n_draws if n_draws >= FEWEST_KEPT_DRAWS else 0
+    return min(n_draws, MOST_KEPT_DRAWS) if n_draws >= FEWEST_KEPT_DRAWS else 0
 
 
 @dataclass(eq=False)
@@ -44,16 +45,20 @@ class Archive:
     fitted: Responses | None = None
     repeats: list[list[Pass | None]] = field(default_factory=list)
     draws: list[Pass | None] | int = 0
+    self_tuning: bool = False
 
     def __post_init__(self) -> None:
         self.rows = self.rows.lean()
         self.metrics = [metric.storable() for metric in self.metrics]
 
+    def _sheet(self, metrics: list[Metric], rows: Rows) -> Sheet:
+        return Sheet(metrics, rows, self.sampler, self.seed, self.self_tuning)
+
     def centre(self) -> Scored:
         """Give one response per scored row."""
         if self.fitted is not None:
             return Scored(self.rows, self.fitted)
-        return Sheet([], self.rows, self.sampler, self.seed).pool(self.repeats[0])[0]
+        return self._sheet([], self.rows).pool(self.repeats[0])[0]
 
     def replay(
         self, metrics: list[Metric], metadata: Mapping[str, Array] | None = None
@@ -64,7 +69,7 @@ class Archive:
             run = Rescoring([(metrics, Scored(rows, self.fitted))], self.sampler, self.seed)
             run.extend(self.draws)
             return run.evidence()[0]
-        sheet = Sheet(metrics, rows, self.sampler, self.seed)
+        sheet = self._sheet(metrics, rows)
         if self.fitted is not None:
             sheet.add_full_fit(Scored(rows, self.fitted))
         for fits in self.repeats:

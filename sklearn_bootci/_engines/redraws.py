@@ -9,8 +9,7 @@ from .._arrays.kernels.base import Array, Bound
 from .._arrays.multinomial import Multinomial
 from .._arrays.samplers import Sampler, Stream, generator
 
-_COUNTS_PER_BLOCK = 2**17
-_MOST_DRAWS_PER_BLOCK = 64
+_COUNTS_PER_BLOCK = 2**19
 
 
 class Redraws:
@@ -24,8 +23,9 @@ class Redraws:
         self.seed = seed
         self.sizes = np.ones(sampler.n_rows, dtype=np.int32) if sizes is None else sizes
         self.multinomial = Multinomial(self.sizes) if sampler.draws_plain_rows else None
-        fitting = max(_COUNTS_PER_BLOCK // len(self.sizes), 1)
-        self.block_size = min(2 ** (fitting.bit_length() - 1), _MOST_DRAWS_PER_BLOCK)
+        fitting = 2 ** (max(_COUNTS_PER_BLOCK // len(self.sizes), 1).bit_length() - 1)
+        # Short runs over rows should not pay for draws that they do not use.
+        self.block_size = min(fitting, 64 if sizes is None else 1024)
 
     def block(self, number: int) -> Array:
         rng = generator(self.seed, Stream.RESCORE, number)

@@ -104,8 +104,8 @@ class Refitting:
         models = [fit_in_full(learner, train, options) for learner in learners]
         fit_seconds = (perf_counter() - started) / len(learners)
         self.contenders = [
-            self._contender(model, own, options.seed)
-            for model, own in zip(models, metrics, strict=True)
+            self._contender(model, own, options.seed, learner.splits_rows)
+            for model, own, learner in zip(models, metrics, learners, strict=True)
         ]
         metrics = [contender.sheet.metrics for contender in self.contenders]
         scored_share = self.sampler.out_of_bag_share if test is None else IN_BAG
@@ -122,13 +122,17 @@ class Refitting:
         )
         self.dispatcher = Dispatcher(self.job, options, fit_seconds)
 
-    def _contender(self, model: Any, metrics: list[Metric], seed: int) -> Contender:
+    def _contender(
+        self, model: Any, metrics: list[Metric], seed: int, self_tuning: bool
+    ) -> Contender:
         rows = self.rows
         if self.mode == "out_of_bag" and all(metric.has_kernel for metric in metrics):
             rows = rows.take(np.arange(MIN_UNITS))  # enough to find a missing method
         metrics, scored = first_look(model, metrics, rows)
-        sheet = Sheet(metrics, self.rows, self.redrawer, seed)
-        archive = Archive(metrics, self.rows, self.redrawer, seed, self.inputs.n_given)
+        sheet = Sheet(metrics, self.rows, self.redrawer, seed, self_tuning)
+        archive = Archive(
+            metrics, self.rows, self.redrawer, seed, self.inputs.n_given, self_tuning=self_tuning
+        )
         if self.mode == "held_out":
             sheet.add_full_fit(scored)
             archive.fitted = scored.responses

@@ -11,7 +11,7 @@ from .._arrays.record import Basis, Evidence
 from .._arrays.samplers import Sampler, Stream, generator
 from .._boundary.metrics import Metric, bind_all
 from .._boundary.responses import Scored
-from .redraws import Redraws
+from .redraws import Redraws, in_threads
 from .sheet import name_evidence
 
 Model = tuple[list[Metric], Scored]
@@ -53,13 +53,20 @@ class Rescoring:
 
     @cached_property
     def jackknife(self) -> Array:
-        scores = []
-        for left_out in self.sampler.jackknife_parts(generator(self.seed, Stream.JACKKNIFE)):
-            counts = self.redraws.sizes.copy()
-            cells = left_out if self.cells is None else self.cells[left_out]
-            np.subtract.at(counts, cells, np.int32(1))
-            scores.append(self._score(counts[None]))
-        return np.concatenate(scores)
+        parts = self.sampler.jackknife_parts(generator(self.seed, Stream.JACKKNIFE))
+        sizes, n_parts, step = self.redraws.sizes, int(parts.max()) + 1, self.redraws.block_size
+
+        def score_parts(first: int) -> Array:
+            last = min(first + step, n_parts)
+            rows = np.flatnonzero((first <= parts) & (parts < last))
+            cells = rows if self.cells is None else self.cells[rows]
+            counts = np.tile(sizes, last - first)
+            np.subtract.at(
+                counts, (parts[rows].astype(np.intp) - first) * len(sizes) + cells, np.int32(1)
+            )
+            return self._score(counts.reshape(-1, len(sizes)))
+
+        return np.concatenate(in_threads(score_parts, range(0, n_parts, step), self.n_threads))
 
     @cached_property
     def bases(self) -> list[list[Basis]]:

@@ -153,7 +153,7 @@ class Reselection:
             self.sampler.describe(),
             self.sampler.unit_name,
             self.rows.describe(),
-            1.0,
+            self.sampler.out_of_bag_spread,
             self.options.seed,
             n_fits=len(self.search.survivors) * len(self.splits),
         )

@@ -30,7 +30,10 @@ class Pass(NamedTuple):
 class Sheet:
     """``rows`` are all the rows that can be scored, and ``sampler`` redraws them."""
 
-    def __init__(self, metrics: list[Metric], rows: Rows, sampler: Sampler, seed: int) -> None:
+    def __init__(
+        self, metrics: list[Metric], rows: Rows, sampler: Sampler, seed: int, self_tuning: bool
+    ) -> None:
+        self.self_tuning = self_tuning
         self.metrics = metrics
         self.rows = rows
         self.sampler = sampler
@@ -97,7 +100,11 @@ class Sheet:
 
     def _describe(self, scored: Scored) -> None:
         if not self.bases:
-            self.bases = [b for m in self.metrics for b in m.bases(scored, self.sampler.units)]
+            self.bases = [
+                basis._replace(self_tuning=self.self_tuning)
+                for metric in self.metrics
+                for basis in metric.bases(scored, self.sampler.units)
+            ]
 
     def evidence(self) -> dict[str, Evidence]:
         draws, centres, folds = np.array(self.draws), np.array(self.centres), np.array(self.folds)

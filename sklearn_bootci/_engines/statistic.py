@@ -62,9 +62,8 @@ class Statistic(WithoutFits):
 
     @cached_property
     def _jackknife(self) -> Array:
-        everything = np.arange(len(self.rows))
         parts = self.sampler.jackknife_parts(generator(self.design.seed, Stream.JACKKNIFE))
-        return np.array([self._on(np.delete(everything, part)) for part in parts])
+        return np.array([self._on(np.flatnonzero(parts != part)) for part in np.unique(parts)])
 
     def records(self) -> list[Record]:
         draws = np.concatenate(self.draws)[: self.n_draws]

@@ -22,7 +22,11 @@ def _picker(indices: Array) -> Array | slice:
 
 
 def _pick(weights: Array, picker: Array | slice) -> Array:
-    return weights[:, picker] if isinstance(picker, slice) else weights.take(picker, axis=1)
+    return (
+        weights[:, picker]
+        if isinstance(picker, slice)
+        else weights.take(picker, axis=1, mode="clip")
+    )
 
 
 def _dot(a: Array, b: Array) -> Array:
@@ -131,10 +135,10 @@ class AveragePrecision(RankingKernel):
         def scores(weights: Array) -> Array:
             running = hits.running(weights)
             found = _pick(running, hits_at)
-            flagged = np.add(found, _pick(alarms.running(weights), alarms_at), dtype=float)
+            flagged = found + _pick(alarms.running(weights), alarms_at)
             # Where nothing is flagged the row has no weight, so any divisor will do.
-            flagged += np.finfo(float).tiny
-            precision = np.divide(found, flagged, out=flagged)
+            flagged[flagged == 0] = 1
+            precision = found / flagged
             return ratio(_dot(hits.weights(weights), precision), running[:, -1])
 
         return scores
