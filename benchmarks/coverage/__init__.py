@@ -1,0 +1,1 @@
+"""Does 95% mean 95%? Run with ``python -m benchmarks.coverage``."""

@@ -1,0 +1,43 @@
+"""Run the scenarios, a few data sets to a task, and report."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Memory, Parallel, delayed
+from tqdm import tqdm
+
+from .report import report
+from .runner import BY_NAME, CHUNK, SEEDS, run_chunk
+
+CACHE = Path(__file__).parents[1] / ".cache"
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Measure how often the intervals hold the truth.")
+    add = parser.add_argument
+    add("--smoke", action="store_true", help="two data sets a scenario")
+    add("--seeds", choices=SEEDS, default="publish", help="use tune while changing a rule")
+    add("--only", default="", help="run the scenarios whose name holds this text")
+    add("--cache", default=CACHE, help="finished chunks; delete them after changing code")
+    add("--write", action="store_true", help="put the tables and the figure in the docs")
+    args = parser.parse_args()
+    if args.write and (args.smoke or args.only or args.seeds != "publish"):
+        parser.error("--write needs the full run on the publishing seeds")
+
+    run = Memory(None if args.smoke else args.cache, verbose=0).cache(run_chunk)
+    chunks = [
+        (name, args.seeds, first, 2 if args.smoke else CHUNK)
+        for name, scenario in BY_NAME.items()
+        if args.only in name
+        for first in range(0, 1 if args.smoke else scenario.n_datasets, CHUNK)
+    ]
+    # Mixing cheap and costly chunks makes the estimated time meaningful.
+    chunks = [chunks[i] for i in np.random.default_rng(0).permutation(len(chunks))]
+    frames = Parallel(n_jobs=-1, return_as="generator")(delayed(run)(*chunk) for chunk in chunks)
+    report(pd.concat(tqdm(frames, total=len(chunks)), ignore_index=True), args.write)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,170 @@
+"""What one simulated data set yields in each study: rows of measurements."""
+
+import numpy as np
+from mlxtend.evaluate import paired_ttest_5x2cv
+from sklearn.base import clone, is_classifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV
+
+import sklearn_bootci as bci
+
+from .learners import LEARNERS, BayesOnColumns
+from .problems import exchangeable
+from .rivals import Rivals, Z, around, delong, mcnemar, percentiles
+from .scoring import answers, score, scoring_for, steps
+
+OURS = "default"
+OTHER_LEVELS = 0.8, 0.9, 0.99
+
+
+def evaluate(rng, learner, problem, n, metrics, mode="out of bag", n_test=None, **options):
+    """Run the evaluator in one of its modes, on a fresh sample."""
+    model, train = LEARNERS[learner], problem(rng, n)
+    params = {"groups": train.groups, "sample_weight": train.weights}
+    if mode != "out of bag":
+        test = problem(rng, n_test)
+        if mode == "frozen":
+            model = FrozenEstimator(clone(model).fit(train.X, train.y))
+            train, params = test, {"groups": test.groups, "sample_weight": test.weights}
+        else:
+            params |= {"X_test": test.X, "y_test": test.y, "groups_test": test.groups}
+    evaluator = bci.BootstrapEvaluator(
+        model, scoring=scoring_for(metrics), random_state=rng, **options
+    )
+    return evaluator.fit(train.X, train.y, **params), train
+
+
+def n_classes_of(model, population):
+    return population.y.max() + 1 if is_classifier(model) else 0
+
+
+def intervals(rng, population, rivals=(), **setup):
+    evaluator, (X, y, *_) = evaluate(rng, **setup)
+    result, metrics = evaluator.result_, setup["metrics"]
+    n_classes = n_classes_of(evaluator, population)
+    fits = len(result.scores[metrics[0]]) * (setup.get("mode") != "frozen")
+    rules = {}
+    for level in 0.95, *OTHER_LEVELS:
+        bounds = result.interval(level)
+        name = OURS if level == 0.95 else f"{OURS} {level:.0%}"
+        extra = 1 if "mode" in setup else 31
+        rules[name] = {m: (result.estimate[m], *bounds[m], fits + extra) for m in metrics}
+    if rivals:
+        others = Rivals(evaluator.estimator, X, y, metrics, n_classes, rng)
+        draws = result.scores
+        rules["out-of-bag percentiles"] = {m: percentiles(draws[m]) for m in metrics}
+        rules["sd / √draws"] = {
+            m: around(np.nanmean(draws[m]), Z * np.nanstd(draws[m]) / fits**0.5, fits)
+            for m in metrics
+        }
+        rules[".632 percentiles"], rules[".632+ percentiles"] = others.point_632(evaluator, draws)
+        rules |= {name: rule(others) for name, rule in rivals.items()}
+    given = answers(evaluator, population.X, n_classes)
+    truths = {metric: score(metric, population.y, given, population.weights) for metric in metrics}
+    return [
+        {"metric": metric, "rule": rule, "truth": truths[metric]}
+        | dict(zip(("centre", "low", "high", "fits"), numbers, strict=True))
+        for rule, by_metric in rules.items()
+        for metric, numbers in by_metric.items()
+    ]
+
+
+def statistics(rng, population, draw, n, statistic, truth):
+    result = bci.bootstrap_statistic(draw(rng, n), statistic, n_resamples=1000, random_state=rng)
+    numbers = {"centre": result.estimate, "low": result.ci.low, "high": result.ci.high, "fits": 0}
+    return [{"metric": statistic.__name__, "rule": OURS, "truth": truth} | numbers]
+
+
+def any_rejection(comparison, metric, method="auto"):
+    names = list(comparison.results)
+    pairs = [(a, b) for i, a in enumerate(names) for b in names[:i]]
+    bounds = (comparison.difference(*pair)[metric].interval(method=method) for pair in pairs)
+    return any(low > 0 or high < 0 for low, high in bounds)
+
+
+def refit_comparisons(rng, population, models, n, test_size=None):
+    X, y, *_ = exchangeable(rng, n)
+    metrics = ["accuracy", "roc_auc"]
+    comparison = bci.compare_estimators(
+        dict(enumerate(models)),
+        X,
+        y,
+        scoring=metrics,
+        test_size=test_size,
+        n_resamples=100 if test_size else 40,
+        random_state=rng,
+    )
+    rows = [(metric, OURS, any_rejection(comparison, metric)) for metric in metrics]
+    if len(models) == 2 and test_size is None:
+        for metric in metrics:
+            _, p = paired_ttest_5x2cv(*map(clone, models), X, y, metric, int(rng.integers(2**31)))
+            rows.append((metric, "5x2cv", p < 0.05))
+            rows.append((metric, "corrected t", any_rejection(comparison, metric, "corrected_t")))
+    return [dict(zip(("metric", "rule", "rejected"), row, strict=True)) for row in rows]
+
+
+def fixed_comparisons(rng, population, subsets, n):
+    X, y, *_ = exchangeable(rng, n)
+    scores = {i: X[:, list(columns)].mean(axis=1) - 0.35 for i, columns in enumerate(subsets)}
+    labels = {i: (values > 0).astype(int) for i, values in scores.items()}
+    metrics = ["accuracy", "roc_auc"]
+    comparison = bci.compare_predictions(
+        y, y_pred=labels, y_score=scores, scoring=metrics, random_state=rng
+    )
+    rows = [(metric, OURS, any_rejection(comparison, metric)) for metric in metrics]
+    if len(subsets) == 2:
+        rows.append(("accuracy", "McNemar", mcnemar(y, *labels.values()) < 0.05))
+        rows.append(("roc_auc", "DeLong", delong(y, *scores.values()) < 0.05))
+    return [dict(zip(("metric", "rule", "rejected"), row, strict=True)) for row in rows]
+
+
+def searches(rng, population, problem, n, subsets, metric):
+    X, y, *_ = problem(rng, n)
+    search = GridSearchCV(BayesOnColumns(), {"columns": subsets}, scoring=metric).fit(X, y)
+    result = bci.bootstrap_search(search, X, y, random_state=rng)
+    truth = score(metric, population.y, answers(search, population.X, y.max() + 1))
+    numbers = {"centre": result.estimate, "low": result.ci.low, "high": result.ci.high}
+    return [{"metric": metric, "truth": truth, "best": search.best_score_} | numbers]
+
+
+def bands(rng, population, **setup):
+    evaluator, _ = evaluate(rng, metrics=["neg_brier_score"], **setup)
+    risk, y = answers(evaluator, population.X, 2).score, population.y
+    tp, fp = steps(y, risk, np.ones(len(y)))
+    grid, bins = np.arange(1, 50) / 50, np.minimum((10 * risk).astype(int), 9)
+    reached = tp.searchsorted(grid * tp[-1])
+    sizes = np.bincount(bins, minlength=10)
+    truths = {
+        "roc": tp[fp.searchsorted(grid * fp[-1], "right") - 1] / tp[-1],
+        "precision_recall": tp[reached] / (tp + fp)[reached],
+        # A bin that the population hardly reaches has no known truth.
+        "calibration": np.bincount(bins, y, 10) / np.where(sizes >= 100, sizes, np.nan),
+    }
+    rows = []
+    for kind, truth in truths.items():
+        pointwise, whole = (evaluator.result_.curve(kind, simultaneous=s) for s in (False, True))
+        shown = np.isfinite(truth + pointwise.estimate)
+        held = [(b.low <= truth + 1e-12) & (truth - 1e-12 <= b.high) for b in (pointwise, whole)]
+        rows += [
+            {"metric": kind, "point": point, "held": held[0][point], "whole": held[1][shown].all()}
+            for point in np.flatnonzero(shown)
+        ]
+    return rows
+
+
+def reruns(rng, population, learner, problem, n, metrics, **options):
+    """The same data every time, with another seed."""
+    X, y, *_ = problem(np.random.default_rng(0), n)
+    evaluator = bci.BootstrapEvaluator(
+        LEARNERS[learner], scoring=metrics, random_state=rng, **options
+    )
+    result = evaluator.fit(X, y).result_
+    return [
+        {
+            "metric": m,
+            "low": result.ci[m].low,
+            "high": result.ci[m].high,
+            "said": result[m].mc_error,
+        }
+        for m in metrics
+    ]

@@ -1,0 +1,154 @@
+"""Refitting, beside ``cross_validate`` with mlxtend's splitter and beside a bare loop."""
+
+from time import perf_counter
+
+import numpy as np
+from joblib import Parallel, delayed
+from mlxtend.evaluate import BootstrapOutOfBag
+from sklearn.base import clone
+from sklearn.datasets import load_iris, make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
+from sklearn.naive_bayes import GaussianNB
+from xgboost import XGBClassifier
+
+from sklearn_bootci import BootstrapEvaluator, bootstrap_search
+
+from .timing import agree, race, shown
+
+FIVE = ["accuracy", "f1", "roc_auc", "neg_log_loss", "neg_brier_score"]
+BOOSTED = make_classification(800, n_features=10, n_informative=5, random_state=0)
+JOBS = {
+    "iris, Gaussian NB, macro F1, 1,000 draws": (
+        GaussianNB(),
+        load_iris(return_X_y=True),
+        ["f1_macro"],
+        1000,
+        ["predict"],
+    ),
+    "logistic, 2,000 × 20, five metrics, 400 draws": (
+        LogisticRegression(),
+        make_classification(2000, n_features=20, random_state=0),
+        FIVE,
+        400,
+        ["predict", "predict_proba", "decision_function"],
+    ),
+    "XGBoost, 800 × 10, accuracy, 200 draws": (
+        XGBClassifier(),
+        BOOSTED,
+        ["accuracy"],
+        200,
+        ["predict"],
+    ),
+}
+
+
+def peer(model, data, scoring, n_draws, n_jobs):
+    cv = BootstrapOutOfBag(n_draws, random_seed=0)
+    return cross_validate(model, *data, cv=cv, scoring=scoring, n_jobs=n_jobs)
+
+
+def bare_share(model, X, y, methods, n_draws, worker):
+    rng = np.random.default_rng(worker)
+    splits = list(StratifiedKFold(10, shuffle=True, random_state=worker).split(X, y))
+    splits += splits[:5]
+    for _ in range(n_draws // 2):
+        train = rng.integers(len(y), size=len(y))
+        splits.append((train, np.bincount(train, minlength=len(y)) == 0))
+    for train, test in splits:
+        fitted = clone(model).fit(X[train], y[train])
+        for method in methods:
+            getattr(fitted, method)(X[test])
+
+
+def bare_loop(model, data, methods, n_draws):
+    """The same fits and predictions on two workers, with no scoring at all."""
+    clone(model).fit(*data)
+    Parallel(2)(delayed(bare_share)(model, *data, methods, n_draws, worker) for worker in range(2))
+
+
+def race_job(model, data, scoring, n_draws, methods):
+    evaluator = BootstrapEvaluator(
+        model, scoring=scoring, n_resamples=n_draws, n_jobs=2, random_state=0
+    )
+    times, results = race(
+        {
+            "ours": lambda: evaluator.fit(*data),
+            "bare": lambda: bare_loop(model, data, methods, n_draws),
+            1: lambda: peer(model, data, scoring, n_draws, 1),
+            2: lambda: peer(model, data, scoring, n_draws, 2),
+        },
+        budget=30,
+    )
+    for name in scoring:
+        draws = results[2][f"test_{name}"]
+        agree(evaluator.scores_[name].mean(), draws.mean(), 5 * draws.std() / n_draws**0.5)
+    return times["ours"], min(times[1], times[2]), times["bare"]
+
+
+def table():
+    rows = []
+    for name, job in JOBS.items():
+        ours, theirs, bare = race_job(*job)
+        rows.append(
+            {
+                "job": name,
+                "ours": shown(ours),
+                "peer": shown(theirs),
+                "speed-up": f"{theirs / ours:.1f}×",
+                "our time / bare loop": f"{ours / bare:.2f}",
+            }
+        )
+    return rows
+
+
+def steadiness(n_seeds=20):
+    """``n_resamples="auto"`` beside the percentiles of 1,000 draws, in time and in wobble."""
+    peer(XGBClassifier(), BOOSTED, ["accuracy"], 4, 2)
+    peer_times = []
+    for n_jobs in 1, 2:
+        started = perf_counter()
+        draws = peer(XGBClassifier(), BOOSTED, ["accuracy"], 1000, n_jobs)["test_accuracy"]
+        peer_times.append(perf_counter() - started)
+    # Draws are independent, so resampling them shows how their percentiles would move.
+    reruns = np.random.default_rng(0).choice(draws, (2000, 1000))
+    their_sd = np.quantile(reruns, [0.025, 0.975], axis=1).std(axis=1).max()
+    started = perf_counter()
+    runs = [
+        BootstrapEvaluator(XGBClassifier(), n_resamples="auto", n_jobs=2, random_state=seed).fit(
+            *BOOSTED
+        )
+        for seed in range(n_seeds)
+    ]
+    ours = (perf_counter() - started) / n_seeds
+    our_sd = np.std([run.ci_ for run in runs], axis=0, ddof=1).max()
+    n_fits = np.mean([run.result_.to_dict()["n_fits"] for run in runs])
+    return [
+        {
+            "job": 'XGBoost, 800 × 10, `"auto"` against 1,000 draws',
+            "ours": f"{shown(ours)}, {n_fits:.0f} fits",
+            "peer": shown(min(peer_times)),
+            "speed-up": f"{min(peer_times) / ours:.1f}×",
+            "sd of a bound: ours, peer": f"{our_sd:.4f}, {their_sd:.4f}",
+        }
+    ]
+
+
+def search():
+    X, y = make_classification(300, random_state=0)
+    grid = GridSearchCV(LogisticRegression(), {"C": np.logspace(-3, 2, 10)}).fit(X, y)
+    times, _ = race(
+        {
+            "ours": lambda: bootstrap_search(grid, X, y, n_jobs=2),
+            "wrapped": lambda: BootstrapEvaluator(grid, n_jobs=2).fit(X, y),
+        },
+        rounds=1,
+    )
+    return [
+        {
+            "job": "logistic, 300 × 20, 10 candidates × 5 folds",
+            "`bootstrap_search`": shown(times["ours"]),
+            "the search in the evaluator": shown(times["wrapped"]),
+            "speed-up": f"{times['wrapped'] / times['ours']:.0f}×",
+        }
+    ]
