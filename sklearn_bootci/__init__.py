@@ -10,10 +10,9 @@ from ._api.result import BootstrapResult
 from ._api.search import SimplestTied, bootstrap_search
 from ._arrays.intervals import ConfidenceInterval
 from ._arrays.schemes import BlockBootstrap, Bootstrap, GroupBootstrap, StratifiedBootstrap
+from ._version import __version__
 from ._views.displays import CurveDisplay, DistributionDisplay, ForestDisplay
 from .exceptions import BootstrapWarning, RequirementError
-
-__version__ = "0.1.0"
 
 __all__ = [
     "BlockBootstrap",
@@ -30,6 +29,7 @@ __all__ = [
     "RequirementError",
     "SimplestTied",
     "StratifiedBootstrap",
+    "__version__",
     "bootstrap_estimates",
     "bootstrap_predictions",
     "bootstrap_search",

@@ -11,6 +11,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -232,3 +233,10 @@ def test_require_shows_non_inferiority(rng):
     comparison.difference("m0", "m1").require(at_least=-0.05)
     with pytest.raises(RequirementError, match="The difference in accuracy"):
         comparison.difference("m0", "m1").require(at_least=0.02)
+
+
+def test_the_best_on_a_plain_loss_is_the_lowest(rng):
+    y = rng.normal(size=50)
+    predictions = {"poor": y + 3 * rng.normal(size=50), "good": y + rng.normal(size=50)}
+    comparison = compare_predictions(y, y_pred=predictions, scoring=mean_squared_error)
+    assert (comparison.best, comparison.tied_with_best) == ("good", ["good"])

@@ -76,6 +76,7 @@ def test_predefined_folds_follow_their_rows():
     assert not any(set(folds[train]) & set(folds[test]) for train, test in inner)
 
 
+@pytest.mark.filterwarnings("ignore:score is the same in every draw")
 def test_a_search_makes_the_choice_it_makes_on_the_original_rows(rng):
     X = rng.normal(size=(400, 2))
     y = (X[:, 0] + rng.normal(size=400) > 0).astype(int)
@@ -130,3 +131,13 @@ def test_a_split_that_cannot_follow_groups_is_named(patients):
     model = HistGradientBoostingClassifier(early_stopping=True, max_iter=2)
     with pytest.warns(BootstrapWarning, match="HistGradientBoostingClassifier splits rows"):
         quick(model, n_resamples=3, test_size=0.2).fit(X, y, groups=groups)
+
+
+def test_rows_reordered_before_an_inner_split_are_refused(patients):
+    class Reversed(GridSearchCV):
+        def fit(self, X, y):
+            return super().fit(X[::-1], y[::-1])
+
+    X, y, groups = patients
+    with pytest.raises(ValueError, match="reorders rows"):
+        quick(Reversed(Spy(), {"knob": [0]})).fit(X, y, groups=groups)

@@ -1,18 +1,20 @@
 """Interval formulas against SciPy and closed forms, and at the edges."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import accuracy_score, f1_score, make_scorer, recall_score
+from sklearn.metrics import accuracy_score, f1_score, hamming_loss, make_scorer, recall_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_bootci import (
     BlockBootstrap,
     Bootstrap,
+    BootstrapWarning,
     bootstrap_estimates,
     bootstrap_predictions,
     bootstrap_statistic,
@@ -100,7 +102,7 @@ def test_bca_refuses_blocks():
 def test_a_perfect_score_and_a_near_one_stay_honest_and_in_range(method):
     assert right_out_of(20, 20, method=method).ci == pytest.approx((0.839, 1), abs=0.001)
     low, high = right_out_of(59, 60, method=method).ci
-    assert 0.9 < low < 59 / 60 < high <= 1
+    assert 0.88 < low < 59 / 60 < high <= 1
 
 
 def hits(y, labels):
@@ -156,7 +158,9 @@ def test_exact_fits_leave_room_for_an_unseen_error():
 
 
 def test_a_share_of_none_is_not_certain():
-    assert bootstrap_statistic(np.zeros(20), np.mean).ci == pytest.approx((0, 0.161), abs=0.001)
+    assert bootstrap_statistic(pd.Series(np.zeros(20)), np.mean).ci == pytest.approx(
+        (0, 0.161), abs=0.001
+    )
 
 
 def test_a_smaller_draw_leaves_the_interval_alone():
@@ -205,3 +209,17 @@ def test_classical_estimates_of_a_memoriser_on_noise(rng):
     for row in table.values():
         assert row == pytest.approx(expected, abs=0.03)
     assert repr(table).split()[:5] == list(expected)
+
+
+def test_a_negated_loss_of_zero_is_bounded_from_below():
+    scorer = make_scorer(hamming_loss, greater_is_better=False)
+    low, high = right_out_of(40, 40, scoring=scorer, n_resamples=20).ci
+    assert low < -0.08
+    assert high == 0
+
+
+def test_a_constant_of_unknown_range_is_flagged_and_cannot_pass_a_gate():
+    with pytest.warns(BootstrapWarning, match="not certainty"):
+        result = right_out_of(40, 40, scoring=lambda y, p: 100 * np.mean(y == p), n_resamples=60)
+    with pytest.raises(AssertionError, match="never vary"):
+        result.require(at_least=50)

@@ -1,5 +1,7 @@
 """Groups, weights, containers and labels, as people really hold them."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,15 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, f1_score, make_scorer, roc_auc_score
+from sklearn.metrics import (
+    accuracy_score,
+    f1_score,
+    fbeta_score,
+    make_scorer,
+    recall_score,
+    roc_auc_score,
+)
+from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -19,6 +29,7 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 from sklearn_bootci import (
+    Bootstrap,
     BootstrapWarning,
     StratifiedBootstrap,
     bootstrap_predictions,
@@ -245,3 +256,55 @@ def test_a_statistic_gets_the_frame_and_may_return_a_dict(rng):
     both = bootstrap_statistic(frame, lambda f: f.mean().to_dict(), n_resamples=50, random_state=0)
     alone = bootstrap_statistic(list(frame.b), np.mean, n_resamples=50, random_state=0, n_jobs=2)
     assert both.ci["b"] == pytest.approx(alone.ci)
+
+
+@pytest.mark.parametrize("scoring", ["recall", recall_score, make_scorer(recall_score)])
+def test_pos_label_reaches_every_kind_of_metric(rng, scoring):
+    y, labels = rng.choice(["a", "b"], size=(2, 100))
+    result = bootstrap_predictions(y, y_pred=labels, scoring=scoring, pos_label="a")
+    assert result.estimate == pytest.approx(recall_score(y, labels, pos_label="a"))
+
+
+def test_functions_of_predictions_get_what_they_expect(rng):
+    y, logits = np.arange(100) % 2, rng.normal(size=(100, 2))
+    labels, estimate = logits.argmax(axis=1), partial(bootstrap_predictions, n_resamples=20)
+    f2 = partial(fbeta_score, beta=2)
+    assert estimate(y, y_pred=labels, scoring=f2).estimate == pytest.approx(f2(y, labels))
+    auc = roc_auc_score(y, logits[:, 1] - logits[:, 0])
+    assert estimate(y, y_score=logits, scoring="roc_auc").estimate == pytest.approx(auc)
+    with pytest.raises(ValueError, match="unclear whether"):
+        estimate(y, y_pred=labels, y_score=logits, scoring=lambda t, s: roc_auc_score(t, s))
+    counts = np.arange(100)
+    errors = estimate(counts, y_pred=counts + y, scoring=lambda t, p: abs(t - p).mean())
+    assert errors.subgroups(counts < 50).results[True].estimate == 0.5
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_scorer_can_look_rows_up_by_their_index(binary, rng, frozen):
+    index = rng.permutation(200)
+    X, y = pd.DataFrame(binary[0], index), pd.Series(binary[1], index)
+    costs = pd.Series(rng.random(200) ** 4, index)
+    by_index = make_scorer(lambda t, p: accuracy_score(t, p, sample_weight=costs.loc[t.index]))
+    model = GaussianNB().fit(X, y)
+    evaluator = quick(FrozenEstimator(model) if frozen else model, scoring=by_index).fit(X, y)
+    if frozen:
+        assert evaluator.estimate_ == pytest.approx(by_index(model, X, y))
+    else:
+        expected = cross_val_score(model, X, y, scoring=by_index, cv=Bootstrap(30, random_state=0))
+        np.testing.assert_allclose(evaluator.scores_, expected)
+
+
+def test_routing_reaches_through_the_evaluator_and_its_pipeline(binary, rng):
+    weights = rng.random(200)
+    with config_context(enable_metadata_routing=True):
+        model = (
+            GaussianNB().set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        )
+        ours, plain = (
+            cross_val_score(m, *binary, cv=2, params={"sample_weight": weights})
+            for m in (quick(model), model)
+        )
+        np.testing.assert_allclose(ours, plain)
+        declining = make_pipeline(model.set_score_request(sample_weight=False))
+        scores = quick(declining).fit(*binary, sample_weight=np.where(binary[1], 1, 1e-3)).scores_
+    assert scores.mean() < 0.9

@@ -165,8 +165,8 @@ def test_summary_prints_a_table_and_one_sentence(capsys):
     assert capsys.readouterr().out == (
         "metric    estimate  95% interval\n"
         "accuracy      1.00  [0.84, 1.00]\n\n"
-        "The 95% interval is for the score on new data of this one model, from 1,000 draws of "
-        "rows (10 of class 0 in 20 rows).\n"
+        "The 95% interval is for the score on new data of this one model; it rests on 20 rows "
+        "and 1,000 draws of rows.\n"
     )
 
 

@@ -1,6 +1,7 @@
 """One contract for every scheme, and the invariants of draws."""
 
 import pickle
+import warnings
 from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
@@ -12,7 +13,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.signal import lfilter
 from sklearn import config_context
+from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
@@ -167,3 +170,14 @@ def test_few_groups_widen_the_interval_by_students_t(rng):
 def test_blocks_refuse_groups(binary):
     with pytest.raises(ValueError, match="cannot keep groups whole"):
         quick(resampling=BlockBootstrap()).fit(*binary, groups=GROUPS)
+
+
+@pytest.mark.parametrize("model", [DummyClassifier(), GaussianNB(), LogisticRegression()])
+def test_drifting_prevalence_does_not_bias_the_auc_of_noise(rng, model):
+    estimates = []
+    for _ in range(8):
+        X, y = rng.normal(size=(400, 2)), rng.random(400) < np.linspace(0.1, 0.9, 400)
+        evaluator = quick(model, scoring="roc_auc", resampling=BlockBootstrap(), n_resamples=4)
+        with warnings.catch_warnings(action="ignore"):
+            estimates.append(evaluator.fit(X, y).estimate_)
+    assert np.mean(estimates) == pytest.approx(0.5, abs=0.05)

@@ -69,7 +69,10 @@ class Comparison:
 
     @property
     def best(self) -> Any:
-        """The name with the greatest estimate; a dict by metric if there are several."""
+        """The name with the greatest estimate; a dict by metric if there are several.
+
+        For a plain function named ``..._loss``, ``..._error`` or ``..._deviance``, the least.
+        """
         return self._by_metric({metric: self._best(metric) for metric in self._any.metrics})
 
     @property
@@ -158,14 +161,19 @@ class Comparison:
             n_tests[metric] = equivalent_tests(members, self._any.confidence_level, pairs=True)
         return n_tests
 
+    def _is_loss(self, metric: str) -> bool:
+        return self._any[metric]._first.basis.is_loss
+
     def _best(self, metric: str) -> Any:
-        return max(
+        pick = min if self._is_loss(metric) else max
+        return pick(
             self._judged(metric), key=lambda n: self.results[n][metric].estimate, default=None
         )
 
     def _tied(self, metric: str) -> list[Any]:
         best = self._best(metric)
-        return [n for n in self._judged(metric) if self.difference(best, n)[metric].ci.low <= 0]
+        bounds = {name: self.difference(best, name)[metric].ci for name in self._judged(metric)}
+        return [name for name, (low, high) in bounds.items() if low <= 0 <= high]
 
     def _lines(self, metric: str) -> list[Line]:
         return [
@@ -192,14 +200,15 @@ class Comparison:
             blocks.append(purpose(result._record, result.confidence_level))
         if differences := [line for metric in metrics for line in self._differences(metric)]:
             blocks.append(differences)
-            if len(self.results) > 2:
+            if max(len(self._judged(metric)) for metric in metrics) > 2:
                 adjusted = "adjusted (max-t)" if self.adjust else "not adjusted"
                 blocks.append(
                     f"Within each metric, differences are {adjusted} for the number of pairs."
                 )
         if self._member == "model":
             blocks += [
-                f"Best or not distinguishable from the best on {metric}: "
+                f"{'Lowest' if self._is_loss(metric) else 'Highest'} {metric}, "
+                "or not told apart from it: "
                 f"{', '.join(map(repr, self._tied(metric)))}."
                 for metric in metrics
             ]

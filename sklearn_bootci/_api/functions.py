@@ -42,8 +42,9 @@ def bootstrap_predictions(
         Scorer names, scorers from ``make_scorer``, or functions of ``(y_true, prediction)``.
     groups, sample_weight : array-like of shape (n_samples,), default=None
     pos_label : label, default=None
-        The positive class. None means the greater label for ``y_score``, and 1 for
-        metrics such as recall; where those differ, it must be given.
+        The positive class, which every metric then sees as 1 and the other as 0. None
+        means the greater label for ``y_score``, and 1 for metrics such as recall; where
+        those differ, it must be given.
     n_resamples : int or "auto", default=1000
     confidence_level, method, resampling, random_state, verbose
         As in :class:`BootstrapEvaluator`.

@@ -115,7 +115,11 @@ class BootstrapResult:
 
     @property
     def selection_bias(self) -> Any:
-        """For a search: its own score for the winner, minus ``estimate``."""
+        """For a search: its own score for the winner, minus ``estimate``.
+
+        For a metric such as R², this includes the gap between a mean over splits and
+        the score of their pooled predictions.
+        """
         best = self._selection.best_scores
         bias = {name: best[name] - self[name].estimate for name in self.metrics}
         return bias if self._is_multimetric else bias[self.metrics[0]]

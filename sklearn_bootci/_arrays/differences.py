@@ -22,6 +22,7 @@ def subtract(a: Evidence, b: Evidence, n_tests: float = 1.0) -> Evidence:
         min(a.basis.units_counted, b.basis.units_counted),
         max(a.basis.miss, b.basis.miss),
         a.basis.reads_labels,
+        a.basis.is_loss,
         a.basis.self_tuning or b.basis.self_tuning,
     )
     theirs = b.arrays()

@@ -75,8 +75,9 @@ def _wilson(share: float, error: float, basis: Basis, z: float) -> Bounds:
         )
         events = share * size
         if events < min(3, size / 2):
-            # Wilson's bound is too bold after one or two events; Poisson's is exact.
-            bound = min(bound, gammaincinv(events, ndtr(-z)) / size if events > 1e-9 else 0.0)
+            # Wilson's bound is too bold after one or two events, where Poisson's is exact.
+            exact = gammaincinv(events, ndtr(-z)) / size if events > 1e-9 else 0.0
+            bound -= max(bound - exact, 0) * min(3 - events, 1)
         return float(bound)
 
     return lower(share), 1 - lower(1 - share)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.metadata import version
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy
+import sklearn
 
+from .._version import __version__
 from .kernels.base import PROPORTION, Array, Range
 
 Mode: TypeAlias = Literal["out_of_bag", "held_out", "fixed", "statistic", "search"]
@@ -22,6 +23,7 @@ class Basis(NamedTuple):
     units_counted: float  # the groups or blocks that those rows fall in
     miss: float = 0.0  # the cost of a mistake that these rows happen not to show
     reads_labels: bool = False
+    is_loss: bool = False  # whether lower is better
     self_tuning: bool = False  # whether the model makes choices by splitting its rows
 
 
@@ -60,19 +62,27 @@ class Evidence:
     def valid(self) -> Array:
         return self.scores[np.isfinite(self.scores)]
 
-    def as_share_if_likely(self) -> "Evidence":
-        """Take a metric of unknown range for a share if it stops dead at 0 or 1."""
+    def as_share_if_likely(self, sign: int) -> "Evidence":
+        """Take a metric of unknown range for a share if it stops dead at 0 or 1.
+
+        ``sign`` says whether such a share would be negated, or is 0 if that is unknown.
+        """
         values = np.r_[self.valid, self.estimate]
-        for limits in PROPORTION, PROPORTION.times(-1):
-            inside = limits.low <= values.min() and values.max() <= limits.high
-            if inside and (np.isin(limits, values).any() or np.ptp(values) == 0):
-                return replace(self, basis=self.basis._replace(limits=limits, miss=1.0))
+        limits = PROPORTION.times(sign or (-1 if values.min() < 0 else 1))
+        if not sign and not values.any():
+            limits = Range(-1.0, 1.0)
+        inside = limits.low <= values.min() and values.max() <= limits.high
+        if inside and (np.isin(limits, values).any() or np.ptp(values) == 0):
+            return replace(self, basis=self.basis._replace(limits=limits, miss=1.0))
         return self
 
 
-@cache
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("sklearn-bootci", "scikit-learn", "numpy", "scipy")}
+_VERSIONS = {
+    "sklearn-bootci": __version__,
+    "scikit-learn": sklearn.__version__,
+    "NumPy": np.__version__,
+    "SciPy": scipy.__version__,
+}
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,7 @@ class Design:
     spread: float
     seed: int
     n_fits: int = 0
-    versions: Mapping[str, str] = field(default_factory=lambda: dict(library_versions()))
+    versions: Mapping[str, str] = field(default_factory=_VERSIONS.copy)
 
 
 class Selection(NamedTuple):

@@ -61,7 +61,6 @@ class Problem:
     classes: Array
     labels: tuple[int, ...]
     metric: str
-    pos_label: Any = None
     chosen: int | None = None  # the positive class, once a kernel has asked for one
 
     def require_binary(self, remedy: str = "It has no multiclass form.") -> None:
@@ -74,7 +73,7 @@ class Problem:
         """Find the positive class: as named, or else scikit-learn's default of 1."""
         self.require_binary("Use an averaged metric, such as 'f1_macro'.")
         classes = self.classes.tolist()
-        named = self.pos_label if pos_label in (None, "None") else pos_label
+        named = None if pos_label == "None" else pos_label
         for code, label in enumerate(classes):
             if _same_label(label, 1 if named is None else named):
                 if named is None and code == 0:
@@ -142,7 +141,7 @@ def _brier(problem: Problem, pos_label: str | None = None) -> Brier:
 
 
 # Each builder takes the problem, then the scorer's keyword arguments.
-_CLASSIFICATION: dict[str, Callable[..., Kernel | None]] = {
+CLASSIFICATION: dict[str, Callable[..., Kernel | None]] = {
     "accuracy_score": lambda p: Accuracy(p.labels),
     "zero_one_loss": lambda p: Accuracy(p.labels, wrong=True),
     "balanced_accuracy_score": lambda p: BalancedAccuracy(p.labels),
@@ -188,12 +187,12 @@ REGRESSION: dict[str, Kernel] = {
 
 
 def find_kernel(
-    spec: Spec, metric: str, classes: Array | None, target: Array, pos_label: Any = None
+    spec: Spec, metric: str, classes: Array | None, target: Array
 ) -> tuple[Kernel | None, int | None]:
     """Give the kernel, if there is one, and the class that it takes as positive."""
     if spec.function in REGRESSION and spec.want == ("predict",) and not spec.options:
         return REGRESSION[spec.function], None
-    if spec.function not in _CLASSIFICATION:
+    if spec.function not in CLASSIFICATION:
         return None, None
     if classes is None:
         raise ValueError(
@@ -201,8 +200,8 @@ def find_kernel(
             "Use a regression metric such as 'r2', or a classifier."
         )
     labels = tuple(np.flatnonzero(np.bincount(target)).tolist())
-    problem = Problem(classes, labels, metric, pos_label)
+    problem = Problem(classes, labels, metric)
     try:
-        return _CLASSIFICATION[spec.function](problem, **spec.options), problem.chosen
+        return CLASSIFICATION[spec.function](problem, **spec.options), problem.chosen
     except TypeError:  # an argument that the kernel does not have
         return None, None

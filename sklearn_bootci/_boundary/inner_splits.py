@@ -44,8 +44,8 @@ class Lineage:
 
     def find(self, n_rows: int, y: Any) -> Array:
         candidates = self.subsets.get(n_rows, {})
-        if len(candidates) == 1:
-            return next(iter(candidates.values()))
+        if len(candidates) == 1 and self._may_be(only := next(iter(candidates.values())), y):
+            return only
         if y is None or _pattern(y) not in candidates:
             raise ValueError(
                 "A step inside the estimator adds, drops or reorders rows before an inner "
@@ -53,6 +53,13 @@ class Lineage:
                 "the step inside the estimator that splits."
             )
         return candidates[_pattern(y)]
+
+    def _may_be(self, subset: Array, y: Any) -> bool:
+        """Allow for classes that were merged on the way, as by one-versus-rest."""
+        if y is None or self.rows.classes is None:
+            return y is None
+        target = self.rows.target[subset].tolist()
+        return len(set(zip(target, np.ravel(y).tolist(), strict=True))) == len(set(target))
 
     def _slot(self, subset: Array) -> Array:
         same_length = self.subsets.setdefault(len(subset), {})

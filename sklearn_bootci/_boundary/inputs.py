@@ -56,8 +56,15 @@ def read_inputs(
         if held_out:
             raise ValueError(f"{next(iter(held_out))}{_HELD_OUT} needs X_test and y_test.")
         return Inputs(train, None, constants, n_rows)
+    if "sample_weight" in per_row and "sample_weight" not in held_out:
+        warnings.warn(
+            "sample_weight weights the fits, but X_test is scored unweighted. Pass "
+            "sample_weight_test to weight it, or ones to confirm.",
+            BootstrapWarning,
+            stacklevel=2,
+        )
     codes = _held_out_groups(held_out.pop("groups", None), levels, len(targets["y_test"]))
-    test = read_rows(X_test, targets["y_test"], classes, codes, held_out, y_test)
+    test = read_rows(X_test, targets["y_test"], classes, codes, held_out, y_test, _HELD_OUT)
     return Inputs(train, test, constants, len(test))
 
 

@@ -17,7 +17,7 @@ from .._arrays.kernels.base import Array
 from ..exceptions import BootstrapWarning
 from .inner_splits import InnerSplitter, Lineage, is_predefined
 from .routing import fit_routes
-from .rows import Rows
+from .rows import Rows, renumbered
 
 # Histogram boosting stops early above this many rows unless told otherwise.
 _AUTO_STOPPING_ROWS = 10_000
@@ -135,7 +135,8 @@ class Learner:
         if self.rewired:
             lineage.start(rows)
         available = {**self.constants, **rows.metadata, "groups": rows.groups}
-        model.fit(rows.X, rows.y, **{param: available[key] for param, key in self.routes.items()})
+        params = {param: renumbered(available[key]) for param, key in self.routes.items()}
+        model.fit(renumbered(rows.X), renumbered(rows.y), **params)
         for part, name, original in originals:
             setattr(part, name, original)
         return model

@@ -13,7 +13,8 @@ from .._arrays.kernels.curves import counted_at_each_point
 from .._arrays.kernels.means import RegressionError, VarianceExplained
 from .._arrays.record import Basis
 from .._arrays.samplers import effective_size, repeated
-from .responses import MARGIN, Responses, Scored, StandIn, Want
+from .margins import margin_key
+from .responses import Responses, Scored, StandIn, Want
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,9 @@ class Metric:
     needs_X: bool = False
     needs_model: bool = False
     positive: int | None = None
-    only_ranks: bool = False  # whether shifting or stretching a margin leaves it unchanged
+    ranks: Want = ()  # the responses of which only the order matters
+    sign: int = 0  # 1 or -1 as in make_scorer; 0 for a plain callable
+    is_loss: bool = False  # whether lower is better
 
     def bind(self, scored: Scored) -> Bound:
         raise NotImplementedError
@@ -55,23 +58,22 @@ class Metric:
 
     def _comparable(self, scored: Scored) -> Scored:
         responses = scored.responses
-        if self.only_ranks and MARGIN in responses:
-            responses = responses | {"decision_function": responses[MARGIN]}
-        return scored._replace(responses=responses)
+        margins = {m: responses[margin_key(m)] for m in self.ranks if margin_key(m) in responses}
+        return scored._replace(responses=responses | margins) if margins else scored
 
     def _basis(self, scored: Scored, units: Array | None) -> Basis:
         """Describe a metric of unknown range that counts every row."""
         everything, weights = np.ones(len(scored.rows), dtype=bool), self.weights(scored)
         n_rows, n_units = (effective_size(everything, weights, by) for by in (None, units))
         reads_labels = scored.rows.classes is not None and set(self.wants) == {("predict",)}
-        return Basis(Range(), n_units, n_rows, n_units, reads_labels=reads_labels)
+        return Basis(
+            Range(), n_units, n_rows, n_units, reads_labels=reads_labels, is_loss=self.is_loss
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelMetric(Metric):
     kernel: Kernel
-    sign: int = 1
-    only_ranks: bool = True
 
     @property
     def has_kernel(self) -> bool:
@@ -119,6 +121,7 @@ class ScorerMetric(Metric):
 
     scorer: Any
     returns_dict: bool = False
+    skips_one_class: bool = False
 
     def call(self, model: Any, X: Any, scored: Scored) -> Any:
         rows = scored.rows
@@ -137,13 +140,12 @@ class ScorerMetric(Metric):
     def bind(self, scored: Scored) -> Bound:
         rows = scored.rows if self.needs_X else replace(scored.rows, X=None)
         scored = self._comparable(scored)._replace(rows=rows)
-        binary = rows.classes is not None and len(rows.classes) == 2
 
         def scores(counts: Array) -> Array:
             table = np.full((len(counts), len(self.names)), np.nan)
             for draw, taken in enumerate(map(repeated, counts.astype(np.intp))):
                 # Scorers tend to answer 0 where one class leaves them undefined.
-                if len(taken) and not (binary and np.ptp(rows.target[taken]) == 0):
+                if len(taken) and (np.ptp(rows.target[taken]) or not self.skips_one_class):
                     try:
                         table[draw] = self.score(scored.take(taken))
                     except (ValueError, ZeroDivisionError):

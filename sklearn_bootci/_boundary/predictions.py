@@ -3,19 +3,24 @@
 import inspect
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import make_scorer
+from sklearn.metrics import get_scorer, make_scorer
 
 from .._arrays.checks import codes_of
 from .._arrays.kernels.base import Array
 from ..exceptions import BootstrapWarning
+from .catalog import CLASSIFICATION, Spec, read_spec
 from .metrics import Metric
+from .probing import try_out
 from .responses import Responses, Scored
 from .rows import Rows, encode, is_continuous, read_classes, read_rows, read_target
-from .scoring import build_metrics, name_scorers, try_out
+from .scoring import build_metrics, name_scorers
+
+# Whole numbers with more distinct values than this are counts, unless a metric needs labels.
+_MOST_LIKELY_CLASSES = 20
 
 
 def read_predictions(
@@ -36,30 +41,28 @@ def read_predictions(
     y = read_target("y_true", y_true)
     labels = {name: read_target("y_pred", values, len(y)) for name, values in y_pred.items()}
     scores = {name: _read_scores(values, len(y)) for name, values in y_score.items()}
-    classes = _classes(y, labels, scores)
-    rows = read_rows(
-        None,
-        y,
-        classes,
-        None if groups is None else codes_of("groups", groups, len(y))[1],
-        {} if sample_weight is None else {"sample_weight": sample_weight},
-    ).lean()
-    if pos_label is not None and (classes is None or pos_label not in classes.tolist()):
-        raise ValueError(f"pos_label={pos_label!r} is not among the labels.")
-
     scorers = {
         name: _as_scorer(scorer, bool(labels), bool(scores))
         for name, scorer in name_scorers(scoring).items()
     }
-    metrics = build_metrics(scorers, rows, pos_label=pos_label)
-    first_is_positive = classes is not None and pos_label == classes.tolist()[0]
+    specs = [spec for s in scorers.values() if (spec := read_spec(get_scorer(s)))]
+    classes = _classes(y, labels, scores, specs)
     if pos_label is not None:
-        metrics = [replace(metric, positive=int(not first_is_positive)) for metric in metrics]
-    elif any(values.ndim == 1 for values in scores.values()):
+        _check_pos_label(pos_label, classes, specs)
+        assert classes is not None
+        if pos_label == classes[0]:
+            scores = {name: s[:, ::-1] if s.ndim == 2 else s for name, s in scores.items()}
+        labels = {name: (values == pos_label).astype(np.int8) for name, values in labels.items()}
+        y, classes = (y == pos_label).astype(np.int8), np.arange(2)
+    codes = None if groups is None else codes_of("groups", groups, len(y))[1]
+    weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+    rows = read_rows(None, y, classes, codes, weights).lean()
+    metrics = build_metrics(scorers, rows)
+    if any(values.ndim == 1 for values in scores.values()):
         _check_unambiguous(metrics, rows)
     models = {}
     for name in labels | scores:
-        responses = _from_scores(scores[name], first_is_positive) if name in scores else {}
+        responses = _from_scores(scores[name]) if name in scores else {}
         if name in labels:
             values = labels[name]
             responses["predict"] = (
@@ -69,6 +72,13 @@ def read_predictions(
             _check_readable(metric, responses)
         models[name] = Scored(rows, responses)
     return try_out(metrics, next(iter(models.values()))), models
+
+
+def _check_pos_label(pos_label: Any, classes: Array | None, specs: list[Spec]) -> None:
+    if classes is None or len(classes) != 2 or pos_label not in classes.tolist():
+        raise ValueError(f"pos_label={pos_label!r} must be one of exactly two labels.")
+    if any(spec.options.get("pos_label", "None") != "None" for spec in specs):
+        raise ValueError("pos_label here applies to every metric, so leave it off the scorers.")
 
 
 def _read_scores(values: Any, n_rows: int) -> Array:
@@ -82,9 +92,16 @@ def _read_scores(values: Any, n_rows: int) -> Array:
     return scores
 
 
-def _classes(y: Array, labels: Mapping[str, Array], scores: Mapping[str, Array]) -> Array | None:
-    if not scores and any(map(is_continuous, [y, *labels.values()])):
-        return None
+def _classes(
+    y: Array, labels: Mapping[str, Array], scores: Mapping[str, Array], specs: list[Spec]
+) -> Array | None:
+    """Give the labels, or None if these are the values of a regression."""
+    if not scores:
+        needs_labels = any(spec.function in CLASSIFICATION for spec in specs)
+        if any(map(is_continuous, [y, *labels.values()])) or (
+            not needs_labels and y.dtype.kind in "iuf" and len(np.unique(y)) > _MOST_LIKELY_CLASSES
+        ):
+            return None
     classes = read_classes({"y_true": y} | {f"y_pred {k}".strip(): v for k, v in labels.items()})
     widths = {2 if values.ndim == 1 else values.shape[1] for values in scores.values()}
     width = max(widths, default=max(len(classes), 2))
@@ -101,7 +118,10 @@ def _classes(y: Array, labels: Mapping[str, Array], scores: Mapping[str, Array])
 
 def _as_scorer(scoring: Any, has_labels: bool, has_scores: bool) -> Any:
     """Let a plain ``metric(y_true, prediction)`` stand for a scorer."""
-    if not inspect.isfunction(scoring):
+    if isinstance(scoring, partial):
+        scoring = partial(scoring)
+        scoring.__name__ = "score"  # scikit-learn 1.6 needs a name to print the scorer
+    elif not inspect.isfunction(scoring):
         return scoring
     parameters = inspect.signature(scoring).parameters.values()
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
@@ -115,20 +135,22 @@ def _as_scorer(scoring: Any, has_labels: bool, has_scores: bool) -> Any:
         return make_scorer(scoring, response_method="predict_proba")
     if has_scores and ("score" in second or not has_labels):
         return make_scorer(scoring, response_method=("decision_function", "predict_proba"))
+    if has_scores and second != "y_pred":
+        raise ValueError(
+            f"It is unclear whether {scoring.__name__} takes y_pred or y_score. Give its second "
+            "argument one of those names, or use make_scorer(..., response_method=...)."
+        )
     return make_scorer(scoring)
 
 
-def _from_scores(scores: Array, first_is_positive: bool) -> Responses:
+def _from_scores(scores: Array) -> Responses:
     is_probability = scores.min() >= 0 and scores.max() <= 1
+    margins = scores
     if scores.ndim == 2:
         is_probability = is_probability and np.allclose(scores.sum(axis=1), 1, atol=1e-3)
-        responses = {"decision_function": scores[:, 1] if scores.shape[1] == 2 else scores}
-    elif first_is_positive:
-        responses = {"decision_function": -scores}
-        scores = np.column_stack([scores, 1 - scores])
-    else:
-        responses = {"decision_function": scores}
-    return responses | ({"predict_proba": scores} if is_probability else {})
+        if scores.shape[1] == 2:
+            margins = scores[:, 1] if is_probability else scores[:, 1] - scores[:, 0]
+    return {"decision_function": margins} | ({"predict_proba": scores} if is_probability else {})
 
 
 def _check_unambiguous(metrics: list[Metric], rows: Rows) -> None:

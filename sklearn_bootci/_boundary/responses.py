@@ -7,15 +7,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._arrays.kernels.base import Array
-from .rows import Rows, encode
+from .rows import Rows, encode, renumbered
 
 # Prediction methods in order of preference, as in scikit-learn's ``response_method``.
 Want: TypeAlias = tuple[str, ...]
 Responses: TypeAlias = dict[str, Array]
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
-# A decision function, standardised so that the scores of several models can be pooled.
-MARGIN = "margin"
 
 
 class Scored(NamedTuple):
@@ -41,20 +39,9 @@ def respond(model: Any, rows: Rows, wants: Iterable[Want]) -> Responses:
                 "Choose another metric, or wrap a classifier in CalibratedClassifierCV."
             )
         if method not in responses:
-            values = np.asarray(getattr(model, method)(rows.X))
+            values = np.asarray(getattr(model, method)(renumbered(rows.X)))
             responses[method] = _aligned(model, method, values, rows)
     return responses
-
-
-def with_margin(model: Any, responses: Responses, reference: Rows) -> Responses:
-    """Put a fold's decision function on a common scale, by its values on shared rows.
-
-    Unlike probabilities, margins shift and stretch from fit to fit, most of all when a
-    search picks another penalty. Pooled as they are, they would rank folds, not rows.
-    """
-    common = np.asarray(model.decision_function(reference.X), dtype=float)
-    margin = responses["decision_function"] - np.median(common)
-    return responses | {MARGIN: margin / common.std() if np.ptp(common) else margin}
 
 
 def _aligned(model: Any, method: str, values: Array, rows: Rows) -> Array:

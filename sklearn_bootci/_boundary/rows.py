@@ -17,9 +17,16 @@ def take(data: Any, indices: Array) -> Any:
     if isinstance(data, np.ndarray):
         return data[indices]
     if hasattr(data, "iloc"):
-        # A repeated index would multiply rows in any join inside a pipeline.
-        return data.take(indices).reset_index(drop=True)
+        return data.take(indices)
     return _safe_indexing(data, indices)
+
+
+def renumbered(data: Any) -> Any:
+    """Drop a pandas index, whose repeats would multiply rows in any join on it.
+
+    Scorers still get the index, since some look up a row's cost or weight by it.
+    """
+    return data.reset_index(drop=True) if hasattr(data, "iloc") else data
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +78,20 @@ class Rows:
         return np.bincount(self.target, minlength=len(self.classes))
 
     def describe(self) -> str:
-        """Say how much data there is, such as "3 positives in 400 rows"."""
         text = f"{len(self):,} rows"
         if self.groups is not None:
             text += f" of {len(np.unique(self.groups)):,} groups"
+        return text
+
+    def describe_rarest(self) -> str:
+        """Name the likely cause of trouble, such as "3 positives in 400 rows"."""
         if self.classes is None or len(self.classes) > len(self) / 2:
-            return text
+            return self.describe()
         counts = self.class_counts()
         count, label = int(counts.min()), self.classes.tolist()[counts.argmin()]
         if len(counts) == 2 and label == 1:
-            return f"{count:,} positive{'s' * (count != 1)} in {text}"
-        return f"{count:,} of class {label!r} in {text}"
+            return f"{count:,} positive{'s' * (count != 1)} in {self.describe()}"
+        return f"{count:,} of class {label!r} in {self.describe()}"
 
 
 def read_target(name: str, y: Any, n_rows: int | None = None) -> Array:
@@ -139,27 +149,24 @@ def read_rows(
     groups: Array | None,
     metadata: Mapping[str, Any],
     y_as_given: Any = None,
+    suffix: str = "",
 ) -> Rows:
     if classes is None and y.dtype.kind not in "biuf":
         raise ValueError(f"A regression target must be numeric; got {y[:3].tolist()}.")
     is_series = hasattr(y_as_given, "iloc") and y_as_given.ndim == 1
     return Rows(
-        _by_position(X),
-        _by_position(y_as_given) if is_series else y,
+        indexable(X)[0],
+        y_as_given if is_series else y,
         y.astype(float) if classes is None else encode(y, classes),
         classes,
         groups,
-        {name: _read_metadata(name, values, len(y)) for name, values in metadata.items()},
+        {name: _read_metadata(name + suffix, values, len(y)) for name, values in metadata.items()},
     )
 
 
-def _by_position(data: Any) -> Any:
-    return data.reset_index(drop=True) if hasattr(data, "iloc") else indexable(data)[0]
-
-
 def _read_metadata(name: str, values: Any, n_rows: int) -> Any:
-    if not name.endswith("sample_weight"):
-        return _by_position(values)
+    if "sample_weight" not in name:
+        return indexable(values)[0]
     weights = column(name, values, n_rows).astype(float)
     if weights.min() < 0 or not weights.any():
         raise ValueError(f"{name} must be non-negative, with at least one non-zero weight.")

@@ -1,6 +1,6 @@
 """What a fitted search tried, how it split the rows, and how it chose."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -25,6 +25,8 @@ class FittedSearch:
         check_is_fitted(search, "cv_results_")
         if not hasattr(search, "best_index_"):
             raise ValueError("The search has several metrics and no winner. Set its refit.")
+        if isinstance(search.cv, Iterator):
+            raise ValueError("The search used up its cv. Search with a splitter or a list.")
         self.search = search
         self.estimator = search.estimator
         self.scoring = search.scoring

@@ -48,12 +48,14 @@ def by_subgroup(archive: Archive, labels: Any) -> dict[Any, Subgroup]:
             f"labels has {len(levels)} values; the limit is {MOST_SUBGROUPS}. Bin them."
         )
     codes = codes if rows.origin is None else codes[rows.origin]
+    names = (levels.astype(str) if levels.dtype.kind in "mM" else levels).tolist()
     present = np.unique(codes).tolist()
     metrics = [
         Within(
             names=tuple(f"{code} {name}" for name in metric.names),
             wants=metric.wants,
             routes=metric.routes,
+            sign=metric.sign,
             metric=metric,
             key=_KEY,
             level=code,
@@ -63,7 +65,7 @@ def by_subgroup(archive: Archive, labels: Any) -> dict[Any, Subgroup]:
     ]
     evidence = archive.replay(list(metrics), {_KEY: codes})
     return {
-        levels.tolist()[code]: Subgroup(
+        names[code]: Subgroup(
             {
                 name: _judged(evidence[f"{code} {name}"])
                 for m in archive.metrics
@@ -108,7 +110,14 @@ def along_curve(archive: Archive, kind: str) -> tuple[Array, list[Evidence]]:
         want = ["decision_function", "predict_proba"]
     weights = {k: v for k, v in archive.metrics[0].routes.items() if k == "sample_weight"}
     names = tuple(map(str, range(_N_BINS if kind == "calibration" else len(_GRID))))
-    metric = KernelMetric(names=names, wants=(tuple(want),), routes=weights, kernel=kernel)
+    metric = KernelMetric(
+        names=names,
+        wants=(tuple(want),),
+        routes=weights,
+        kernel=kernel,
+        sign=1,
+        ranks=() if kind == "calibration" else tuple(want),
+    )
     x = np.array(_GRID)
     if isinstance(kernel, CalibrationCurve):
         centre = archive.centre()

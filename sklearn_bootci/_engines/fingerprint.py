@@ -1,21 +1,19 @@
 """A digest of a job that changes whenever its fits could."""
 
+import dis
 import hashlib
 import pickle
 import sys
-from numbers import Number
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import joblib
 import numpy as np
 
-_CONSTANTS = (str, Number, tuple, np.ndarray, type, FunctionType, ModuleType)
 
-
-def fingerprint(job: Any) -> str:
+def fingerprint(job: Any, seen: set[int] | None = None) -> str:
     digest = hashlib.sha256()
-    _Digester(SimpleNamespace(write=digest.update)).dump(job)
+    _Digester(SimpleNamespace(write=digest.update), set() if seen is None else seen).dump(job)
     return digest.hexdigest()
 
 
@@ -29,9 +27,9 @@ class _Digester(pickle.Pickler):
     So name released code by its version too, and the user's own code by its content.
     """
 
-    def __init__(self, sink: Any) -> None:
+    def __init__(self, sink: Any, seen: set[int]) -> None:
         super().__init__(sink, protocol=4)
-        self.seen: set[int] = set()
+        self.seen = seen
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, str):
@@ -55,27 +53,41 @@ class _Digester(pickle.Pickler):
             ):
                 return name
             self.seen.add(id(obj))
-            return [name, _content(obj)]
+            return [name, [self._digest(part) for part in _content(obj)]]
         return None
+
+    def _digest(self, part: Any) -> str:
+        try:
+            return fingerprint(part, self.seen)
+        except (pickle.PicklingError, TypeError, AttributeError):  # a lock, a file, a descriptor
+            return type(part).__name__
 
 
 def _content(code: type | FunctionType) -> list[Any]:
     if isinstance(code, FunctionType):
-        return _function_content(code, (*_CONSTANTS, list, dict, set))
-    # An estimator keeps its settings in parameters; a list that it uses is a log or a cache.
-    members = [getattr(m, "fget", getattr(m, "__func__", m)) for m in vars(code).values()]
-    methods = [_function_content(m, _CONSTANTS) for m in members if isinstance(m, FunctionType)]
-    return [code.__bases__, methods]
+        return _function_content(code)
+    members = {k: getattr(m, "fget", getattr(m, "__func__", m)) for k, m in vars(code).items()}
+    methods = [member for member in members.values() if isinstance(member, FunctionType)]
+    # What an estimator's methods assign or append to is a log or a cache, not a setting.
+    steps = [step for method in methods for step in dis.get_instructions(method)]
+    assigned = {step.argval for step in steps if step.opname == "STORE_ATTR"}
+    settings = [
+        value
+        for name, value in members.items()
+        if not (name.startswith(("__", "_abc")) or name in assigned or callable(value))
+    ]
+    parts = [code.__bases__, *settings, *(p for m in methods for p in _function_content(m))]
+    return [part for part in parts if not isinstance(part, list)]
 
 
-def _function_content(function: FunctionType, kinds: tuple[type, ...]) -> list[Any]:
+def _function_content(function: FunctionType) -> list[Any]:
     code = function.__code__
-    used = [cell.cell_contents for cell in function.__closure__ or ()]
-    used += [function.__globals__.get(name) for name in _names(code)]
-    inputs = [value for value in used if isinstance(value, kinds) or hasattr(value, "iloc")]
-    return [code, function.__defaults__, function.__kwdefaults__, inputs]
+    cells = [cell.cell_contents for cell in function.__closure__ or ()]
+    used = [function.__globals__.get(name) for name in _names(code)]
+    return [code, function.__defaults__, function.__kwdefaults__, *cells, *used]
 
 
 def _names(code: CodeType) -> list[str]:
     nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    return [*code.co_names, *(name for inner in nested for name in _names(inner))]
+    own = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    return [*own, *(name for inner in nested for name in _names(inner))]

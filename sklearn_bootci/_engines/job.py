@@ -9,8 +9,9 @@ from sklearn import get_config
 from .._arrays.kernels.base import Array
 from .._arrays.samplers import Sampler, Stream, generator
 from .._boundary.learner import Learner
+from .._boundary.margins import margins
 from .._boundary.metrics import Metric, score_once, wants_of
-from .._boundary.responses import Scored, respond, with_margin
+from .._boundary.responses import Responses, Scored, respond
 from .._boundary.rows import Rows
 from .sheet import Pass
 from .trouble import Caught, catching
@@ -81,15 +82,21 @@ class Job:
             rows = (self.train if self.test is None else self.test).take(split.scored, columns)
             responses = respond(model, rows, wants_of(metrics))
             scores = self.measure(metrics, Scored(rows, responses, model), split)
-            if task.stream == Stream.FOLD and np.ndim(responses.get("decision_function")) == 1:
+            if task.stream == Stream.FOLD and (methods := self._ranked(metrics, responses)):
                 spaced = np.linspace(0, len(self.train) - 1, _REFERENCE_ROWS).astype(int)
-                responses = with_margin(
-                    model, responses, self.train.take(np.unique(spaced), columns)
-                )
+                reference = self.train.take(np.unique(spaced), columns)
+                responses = responses | margins(model, responses, methods, reference)
         kept = None
         if task.stream == Stream.FOLD or task.number < self.n_kept_draws:
             kept = Pass(split.scored.astype(np.int32), split.counts, responses)
         return Outcome(scores, kept, lacks_class, tuple(caught))
+
+    def _ranked(self, metrics: list[Metric], responses: Responses) -> list[str]:
+        """Name the responses that need a common scale before folds are pooled."""
+        methods = {next((m for m in metric.ranks if m in responses), "") for metric in metrics}
+        # Stratified folds of rows share their prevalence, so their probabilities are alike.
+        alike = {"predict_proba"} if self.sampler.units is None else set()
+        return sorted(methods - {""} - alike)
 
     def measure(self, metrics: list[Metric], scored: Scored, split: Split) -> Array:
         return score_once(metrics, scored, split.counts)

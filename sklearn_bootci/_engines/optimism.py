@@ -67,7 +67,7 @@ def estimate_classically(
     out_of_bag, own, everywhere = np.swapaxes(draws, 0, 1)
     notes = log.notes()
     if n_undefined := np.isnan(out_of_bag).any(axis=1).sum():
-        notes.append(f"A metric is undefined in {n_undefined} draws ({rows.describe()}).")
+        notes.append(f"A metric is undefined in {n_undefined} draws ({rows.describe_rarest()}).")
     warn_once(notes)
     columns = apparent, finite_mean(out_of_bag, 0), chance, finite_mean(own - everywhere, 0)
     return {

@@ -15,9 +15,9 @@ from .._arrays.samplers import MIN_UNITS, Stream, generator
 from .._boundary.inputs import Inputs
 from .._boundary.learner import Learner
 from .._boundary.metrics import Metric, wants_of
+from .._boundary.probing import try_out
 from .._boundary.responses import Scored, respond
 from .._boundary.rows import Rows
-from .._boundary.scoring import try_out
 from .archive import KEPT_REPEATS, Archive, n_draws_that_fit
 from .budget import REFITS, Advance
 from .dispatch import Dispatcher, stored

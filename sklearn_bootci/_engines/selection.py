@@ -11,6 +11,7 @@ from .._arrays.samplers import Stream, generator
 from .._arrays.variance import finite_mean
 from .._boundary.inputs import Inputs
 from .._boundary.learner import Learner
+from .._boundary.margins import pool
 from .._boundary.metrics import bind_all
 from .._boundary.responses import Scored
 from .._boundary.scoring import build_metrics
@@ -132,11 +133,7 @@ class Reselection:
     def _pooled(self, index: int) -> tuple[Scored, Array]:
         fits = self.fits[index]
         indices = np.concatenate([fit.indices for fit in fits])
-        responses = {
-            method: np.concatenate([fit.responses[method] for fit in fits])
-            for method in fits[0].responses
-        }
-        return Scored(self.rows.take(indices), responses), indices
+        return Scored(self.rows.take(indices), pool([fit.responses for fit in fits])), indices
 
     def records(self) -> list[Record]:
         scored, indices = self._pooled(self.search.best_index)

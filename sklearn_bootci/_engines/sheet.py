@@ -10,6 +10,7 @@ from .._arrays.kernels.base import Array, Bound
 from .._arrays.record import Basis, Evidence
 from .._arrays.samplers import Sampler
 from .._arrays.variance import finite_mean
+from .._boundary.margins import pool
 from .._boundary.metrics import Metric, bind_all, score_once
 from .._boundary.responses import Responses, Scored
 from .._boundary.rows import Rows
@@ -80,11 +81,8 @@ class Sheet:
         # Rows of a failed fold borrow a response, and count for nothing.
         source = np.zeros(len(self.rows), dtype=np.intp)
         source[indices] = np.arange(len(indices))
-        responses = {
-            method: np.concatenate([fit.responses[method] for fit in fits])[source]
-            for method in fits[0].responses
-            if all(method in fit.responses for fit in fits)
-        }
+        pooled = pool([fit.responses for fit in fits])
+        responses = {method: values[source] for method, values in pooled.items()}
         return Scored(self.rows, responses), has_response
 
     def _reweighted(self, scored: Scored, has_response: Array, repeat: int) -> list[Array]:
@@ -138,6 +136,7 @@ def name_evidence(
 ) -> dict[str, Evidence]:
     named = dict(zip(names_of(metrics), columns, strict=True))
     if rows.classes is not None:
-        for name in names_of([metric for metric in metrics if not metric.has_kernel]):
-            named[name] = named[name].as_share_if_likely()
+        for metric in metrics:
+            for name in () if metric.has_kernel else metric.names:
+                named[name] = named[name].as_share_if_likely(metric.sign)
     return named

@@ -11,7 +11,7 @@ from joblib import effective_n_jobs
 from .._arrays.kernels.base import Array, Range
 from .._arrays.record import Basis, Evidence, Record
 from .._arrays.samplers import Stream, effective_size, generator
-from .._boundary.rows import Rows, take
+from .._boundary.rows import Rows, renumbered, take
 from .budget import Advance
 from .fixed import WithoutFits
 from .options import Options
@@ -32,7 +32,7 @@ class Statistic(WithoutFits):
         self.data = data
         self.function = function
         self.n_threads = effective_n_jobs(options.n_jobs)
-        value = function(*(take(part, np.arange(len(rows))) for part in data))
+        value = function(*(renumbered(take(part, np.arange(len(rows)))) for part in data))
         self.is_dict = isinstance(value, Mapping)
         name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "statistic")
         self.values = dict(value) if self.is_dict else {name: value}
@@ -45,7 +45,7 @@ class Statistic(WithoutFits):
         self.draws: list[Array] = []
 
     def _on(self, indices: Array) -> Array:
-        value = self.function(*(take(part, indices) for part in self.data))
+        value = self.function(*(renumbered(take(part, indices)) for part in self.data))
         return np.array([value[name] for name in self.values] if self.is_dict else [value], float)
 
     def extend(self, n_draws: int, n_repeats: int, advance: Advance) -> None:
@@ -70,16 +70,18 @@ class Statistic(WithoutFits):
         draws[~np.isfinite(draws)] = np.nan
         independent = self.design.unit != "blocks"
         # A statistic of yes-or-no values is usually a share, and may well sit at 0 or 1.
-        binary = all(
-            isinstance(part, np.ndarray)
-            and part.dtype.kind in "biuf"
-            and np.isin(part, (0, 1)).all()
-            for part in self.data
-        )
+        binary = all(map(_is_binary, self.data))
+        # Of one column, a share of none cannot be less; a difference of two could be.
+        sign = int(len(self.data) == 1 and np.ndim(self.data[0]) == 1)
         evidence = {}
         for column, (name, value) in enumerate(self.values.items()):
             item = Evidence(float(value), draws[:, column].copy(), self.basis)
             if independent:
                 item = replace(item, jackknife=self._jackknife[:, column].copy())
-            evidence[name] = item.as_share_if_likely() if binary else item
+            evidence[name] = item.as_share_if_likely(sign) if binary else item
         return [settle(Record(self.design, evidence), self.rows)]
+
+
+def _is_binary(data: Any) -> bool:
+    values = np.asarray(data)
+    return values.dtype.kind in "biuf" and bool(np.isin(values, (0, 1)).all())

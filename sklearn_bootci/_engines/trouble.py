@@ -80,7 +80,7 @@ class FitLog:
         if self.streak >= _HOPELESS_START or self.errors.total() > MOST_FAILED * n_planned:
             raise ValueError(
                 f"Too many fits failed (the limit is {MOST_FAILED:.0%}, or {_HOPELESS_START} in "
-                f"a row), with {self.rows.describe()}. {self._failures()}"
+                f"a row), with {self.rows.describe_rarest()}. {self._failures()}"
             )
 
     def _failures(self) -> str:
@@ -92,7 +92,7 @@ class FitLog:
         if self.n_lacking_class:
             notes.append(
                 f"In {self.n_lacking_class} of {self.n_fits} fits a class had no training row "
-                f"({self.rows.describe()}). Those models were still scored on all classes."
+                f"({self.rows.describe_rarest()}). Those models were still scored on all classes."
             )
         return notes
 
@@ -106,7 +106,7 @@ def check_enough_events(rows: Rows, units: Array | None) -> None:
         target = np.unique(units * len(rows.classes) + target) % len(rows.classes)
     if np.count_nonzero(np.bincount(target) >= FEWEST_EVENTS) < 2:
         raise ValueError(
-            f"Too little data to refit on draws: {rows.describe()}. Two classes must each "
+            f"Too little data to refit on draws: {rows.describe_rarest()}. Two classes must each "
             f"occur in at least {FEWEST_EVENTS} independent rows, groups or blocks."
         )
 
@@ -117,7 +117,7 @@ def check_estimates(
     for name, estimate, basis in zip(names, estimates, bases, strict=True):
         if not np.isfinite(estimate) and not _predicts_almost_none(basis, rows):
             raise ValueError(
-                f"{name} is undefined on the scored rows ({rows.describe()}). "
+                f"{name} is undefined on the scored rows ({rows.describe_rarest()}). "
                 "Add rows or choose another metric."
             )
 
@@ -143,11 +143,16 @@ def settle(record: Record, rows: Rows, n_failed: int = 0) -> Record:
         elif n_valid < max(2, (1 - MOST_UNDEFINED) * n_draws):
             raise ValueError(
                 f"Too few valid draws: {name} is defined in {n_valid} of {n_draws}, with "
-                f"{rows.describe()}. Add rows or choose another metric."
+                f"{rows.describe_rarest()}. Add rows or choose another metric."
+            )
+        if np.isinf(item.basis.limits.span) and not item.basis.miss and not np.ptp(item.valid):
+            notes.append(
+                f"{name} is the same in every draw and its range is unknown, so its "
+                "interval has no width. That is not certainty."
             )
         if n_undefined := n_draws - n_valid - n_failed:
             notes.append(
-                f"{name} is undefined in {n_undefined} of {n_draws} draws ({rows.describe()}); "
+                f"{name} is undefined in {n_undefined} of {n_draws} draws ({rows.describe_rarest()}); "
                 "they are NaN."
             )
     return replace(record, evidence=evidence, notes=tuple(notes))

@@ -73,7 +73,7 @@ class DistributionDisplay(Display):
         ax.vlines(line.estimate, 0, 1.05 * top, color=_INK, label=f"estimate {estimate}")
         label = f"{percent(self.level)} interval {bounds}"
         ax.plot([line.low, line.high], [1.05 * top] * 2, "|-", color=_INK, lw=3, ms=10, label=label)
-        ax.set_ylim(0, 1.5 * top)
+        ax.set_ylim(0, 1.6 * top)
         ax.set_xlabel(line.labels["metric"], parse_math=False)
         ax.set_ylabel("draws")
         ax.locator_params(axis="x", nbins=6)

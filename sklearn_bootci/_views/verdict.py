@@ -3,6 +3,8 @@
 from math import isnan
 from typing import NamedTuple
 
+import numpy as np
+
 from .._arrays.intervals import interval
 from .._arrays.monte_carlo import wobble
 from .._arrays.record import Design, Evidence
@@ -40,6 +42,8 @@ def judge(
             f"{opening}: its bound rests on {len(evidence.valid)} valid draws, and a verdict "
             f"needs {FEWEST_VALID_DRAWS}. Raise n_resamples.",
         )
+    if bound == evidence.estimate and not evidence.is_difference and not np.ptp(evidence.valid):
+        return Verdict(False, False, f"{opening}: its draws never vary, so it has no real bound.")
     met = bound >= limit if side == "at least" else bound <= limit
     # Show enough digits that the bound does not look equal to the limit.
     digits = next((n for n in range(3, 17) if f"{bound:.{n}g}" != f"{limit:.{n}g}"), 3)

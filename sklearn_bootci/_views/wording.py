@@ -67,9 +67,10 @@ def purpose(record: Record, level: float) -> str:
     if next(iter(record.evidence.values())).is_difference:
         target = "the difference in score on new data"
     subject = "The" if len(record.evidence) == 1 else "Each"
+    data = f"{design.data}, held out," if design.mode == "held_out" else design.data
     return (
-        f"{subject} {percent(level)} interval is for {target}, from {_n_draws(record)} draws "
-        f"of {design.resampled} ({design.data})."
+        f"{subject} {percent(level)} interval is for {target}; it rests on {data} and "
+        f"{_n_draws(record)} draws of {design.resampled}."
     )
 
 
@@ -80,7 +81,7 @@ def methods_paragraph(record: Record, level: float, method: str) -> str:
     procedure = _PROCEDURES[design.mode].format(
         repeats=n_repeats,
         folds=n_folds,
-        data=f"the data ({design.data})" if design.mode != "held_out" else design.data,
+        data=design.data,
         draws=_n_draws(record),
         resampled=design.resampled,
     )
