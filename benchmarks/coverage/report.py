@@ -37,6 +37,7 @@ def cells_of(rows):
     )
     cells["se"] = np.sqrt(cells.coverage * (1 - cells.coverage) / cells.n)
     cells["to_oracle"] = cells.width / (2 * cells.groupby(CELL).reach.transform("min"))
+    cells["to_own_oracle"] = cells.width / (2 * cells.reach)
     ours = cells.xs(OURS, level="rule")
     cells = cells.reset_index().join(ours[["width", "coverage"]].add_prefix("our_"), on=CELL)
     return cells.assign(ours_to_rule=cells.our_width / cells.width)
@@ -59,7 +60,7 @@ def summarise(cells, by):
                 "fits": f"{own.fits.median():.0f}",
             }
             if by == "rule"
-            else {}
+            else {"width / own oracle": f"{own.to_own_oracle.median():.2f}"}
         )
         for name, own in cells.groupby(by, sort=False)
     )
@@ -163,8 +164,8 @@ def rerun_table(rows):
 
 def plot(cells):
     rules = [rule for rule in cells.rule.unique() if rule != "sd / √draws"]
-    figure = Figure(figsize=(9, 4.8), layout="constrained")
-    axes = figure.subplots(2, 4, sharex=True, sharey=True)
+    figure = Figure(figsize=(7.5, 6.2), layout="constrained")
+    axes = figure.subplots(3, 3, sharex=True, sharey=True)
     for ax, rule in zip(axes.flat, rules, strict=False):
         own, color = cells[cells.rule == rule], "#1f5c99" if rule == OURS else "#777777"
         x, y = own.to_oracle.clip(0.4, 4), 100 * own.coverage.clip(0.5)

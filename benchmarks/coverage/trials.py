@@ -58,6 +58,8 @@ def intervals(rng, population, rivals=(), **setup):
             for m in metrics
         }
         rules[".632 percentiles"], rules[".632+ percentiles"] = others.point_632(evaluator, draws)
+        pooled = result.interval(method="corrected_t")
+        rules["corrected t, pooled"] = {m: (result.estimate[m], *pooled[m], 30) for m in metrics}
         rules |= {name: rule(others) for name, rule in rivals.items()}
     given = answers(evaluator, population.X, n_classes)
     truths = {metric: score(metric, population.y, given, population.weights) for metric in metrics}
