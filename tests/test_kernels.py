@@ -168,7 +168,10 @@ def test_curves_match_scikit_learn(seed):
     score, grid = (rng.normal(size=50) + y).round(1), (0.1, 0.25, 0.5, 0.9)
     fpr, tpr, _ = skm.roc_curve(y, score, sample_weight=counts, drop_intermediate=False)
     expected = [tpr[fpr <= at + 1e-12].max() for at in grid]
-    np.testing.assert_allclose(RocCurve(1, grid).bind(y, score)(counts[None])[0], expected)
+    stepped = RocCurve(1, grid, interpolate=False).bind(y, score)(counts[None])[0]
+    np.testing.assert_allclose(stepped, expected)
+    sloped = RocCurve(1, grid).bind(y, score)(counts[None])[0]
+    np.testing.assert_allclose(sloped, np.interp(np.add(grid, 1e-11), fpr, tpr), atol=1e-8)
     precision, recall, _ = skm.precision_recall_curve(y, score, sample_weight=counts)
     expected = [precision[recall >= at - 1e-12][-1] for at in grid]
     np.testing.assert_allclose(PrecisionCurve(1, grid).bind(y, score)(counts[None])[0], expected)

@@ -15,8 +15,8 @@ from .._arrays.record import Record
 from .._engines.breakdown import by_subgroup
 from .._views.displays import ForestDisplay
 from .._views.page import Section, write_page
-from .._views.tables import Block, Line, as_html, as_text
-from .._views.wording import methods_paragraph, purpose
+from .._views.tables import Block, Caption, Line, as_html, as_text
+from .._views.wording import methods_paragraph, purpose, standing
 from .result import BootstrapResult
 
 # With more members than this, summaries show only the differences from the best.
@@ -177,9 +177,10 @@ class Comparison:
 
     def _lines(self, metric: str) -> list[Line]:
         return [
-            line._replace(extras=self._counts.get(name, {}))
+            result[metric]
+            ._lines()[0]
+            ._replace(labels={self._member: name}, extras=self._counts.get(name, {}))
             for name, result in self.results.items()
-            for line in result[metric]._lines(**{self._member: name})
         ]
 
     def _differences(self, metric: str) -> list[Line]:
@@ -188,31 +189,25 @@ class Comparison:
         if len(names) > _MOST_FOR_ALL_PAIRS:
             pairs = [(best, name) for name in names if name != best]
         return [
-            line
+            self.difference(a, b)[metric]._lines()[0]._replace(labels={"difference": f"{a} − {b}"})
             for a, b in pairs
-            for line in self.difference(a, b)[metric]._lines(difference=f"{a} − {b}")
         ]
 
     def _findings(self) -> list[Block]:
-        metrics, result = self._any.metrics, self._any
-        blocks: list[Block] = [[line for metric in metrics for line in self._lines(metric)]]
-        if self._member == "model":
+        result, of_models = self._any, self._member == "model"
+        blocks: list[Block] = []
+        for metric in result.metrics:
+            blocks += [Caption(metric), self._lines(metric), self._differences(metric)]
+            if of_models:
+                best = self._best(metric)
+                rivals = [name for name in self._tied(metric) if name != best]
+                blocks.append(standing(best, rivals, self._is_loss(metric)))
+        if of_models:
             blocks.append(purpose(result._record, result.confidence_level))
-        if differences := [line for metric in metrics for line in self._differences(metric)]:
-            blocks.append(differences)
-            if max(len(self._judged(metric)) for metric in metrics) > 2:
-                adjusted = "adjusted (max-t)" if self.adjust else "not adjusted"
-                blocks.append(
-                    f"Within each metric, differences are {adjusted} for the number of pairs."
-                )
-        if self._member == "model":
-            blocks += [
-                f"{'Lowest' if self._is_loss(metric) else 'Highest'} {metric}, "
-                "or not told apart from it: "
-                f"{', '.join(map(repr, self._tied(metric)))}."
-                for metric in metrics
-            ]
-        return blocks
+        if max(len(self._judged(metric)) for metric in result.metrics) > 2:
+            adjusted = "adjusted (max-t)" if self.adjust else "not adjusted"
+            blocks.append(f"Each metric's differences are {adjusted} for the number of pairs.")
+        return [block for block in blocks if block]
 
     def _notes(self) -> list[str]:
         return [
@@ -228,10 +223,10 @@ class Comparison:
 
 
 def of_subgroups(result: BootstrapResult, labels: Any, adjust: bool) -> Comparison:
+    subgroups = by_subgroup(result._kept(), labels, result.metrics)
     results, counts = {}, {}
-    for label, (evidence, n_rows, n_events) in by_subgroup(result._kept(), labels).items():
+    for label, (evidence, n_rows, n_events) in subgroups.items():
         design = replace(result._record.design, data=f"{n_rows:,} rows of the subgroup")
-        record = Record(design, {name: evidence[name] for name in result.metrics})
-        results[label] = replace(result, _record=record, _archive=None)
+        results[label] = replace(result, _record=Record(design, evidence), _archive=None)
         counts[label] = {"rows": n_rows} | ({} if n_events is None else {"events": n_events})
     return Comparison(results, adjust, "subgroup", counts)

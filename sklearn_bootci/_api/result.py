@@ -336,10 +336,10 @@ class BootstrapResult:
             )
         return self._archive
 
-    def _lines(self, **labels: Any) -> list[Line]:
+    def _lines(self) -> list[Line]:
         return [
             Line(
-                {**labels, "metric": name},
+                {"metric": name},
                 one.estimate,
                 one.ci.low,
                 one.ci.high,
@@ -350,9 +350,10 @@ class BootstrapResult:
 
     def _records(self, **labels: Any) -> list[dict[str, Any]]:
         return [
-            line.as_record()
+            labels
+            | line.as_record()
             | {key: getattr(self[name], key) for key in ("standard_error", "mc_error", "n_valid")}
-            for name, line in zip(self.metrics, self._lines(**labels), strict=True)
+            for name, line in zip(self.metrics, self._lines(), strict=True)
         ]
 
     def _findings(self) -> list[Block]:

@@ -35,8 +35,9 @@ def positive_class(archive: Archive) -> int | None:
     return next((metric.positive for metric in archive.metrics if metric.positive is not None), 1)
 
 
-def by_subgroup(archive: Archive, labels: Any) -> dict[Any, Subgroup]:
-    if unkept := [name for m in archive.metrics if m.needs_X for name in m.names]:
+def by_subgroup(archive: Archive, labels: Any, wanted: list[str]) -> dict[Any, Subgroup]:
+    kept = [metric for metric in archive.metrics if set(metric.names) & set(wanted)]
+    if unkept := [name for m in kept if m.needs_X for name in m.names]:
         raise ValueError(
             f"{unkept} are plain callables, which need X to be scored again. For subgroups, "
             "use scorer names or make_scorer."
@@ -61,16 +62,12 @@ def by_subgroup(archive: Archive, labels: Any) -> dict[Any, Subgroup]:
             level=code,
         )
         for code in present
-        for metric in archive.metrics
+        for metric in kept
     ]
     evidence = archive.replay(list(metrics), {_KEY: codes})
     return {
         names[code]: Subgroup(
-            {
-                name: _judged(evidence[f"{code} {name}"])
-                for m in archive.metrics
-                for name in m.names
-            },
+            {name: _judged(evidence[f"{code} {name}"]) for name in wanted},
             int((codes == code).sum()),
             None if positive is None else int((rows.target[codes == code] == positive).sum()),
         )

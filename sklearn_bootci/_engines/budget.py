@@ -7,7 +7,6 @@ from math import ceil
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from .._arrays.differences import subtract
 from .._arrays.intervals import interval
@@ -49,6 +48,9 @@ def progress(options: Options) -> Iterator[Callable[[int], Advance]]:
     if not options.verbose:
         yield lambda total: int
         return
+    # In a notebook without widgets, this import warns; only those who want a bar should see it.
+    from tqdm.auto import tqdm
+
     with tqdm(desc="Bootstrap", total=1) as bar:
 
         def set_total(total: int) -> Advance:

@@ -152,8 +152,8 @@ def settle(record: Record, rows: Rows, n_failed: int = 0) -> Record:
             )
         if n_undefined := n_draws - n_valid - n_failed:
             notes.append(
-                f"{name} is undefined in {n_undefined} of {n_draws} draws ({rows.describe_rarest()}); "
-                "they are NaN."
+                f"{name} is undefined in {n_undefined} of {n_draws} draws "
+                f"({rows.describe_rarest()}); they are NaN."
             )
     return replace(record, evidence=evidence, notes=tuple(notes))
 

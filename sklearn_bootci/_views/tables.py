@@ -6,6 +6,8 @@ from math import floor, isfinite, isnan, log10
 from typing import Any, NamedTuple
 
 TOO_SMALL = "too small to judge"
+# These classes stop notebooks from reading a name with dollar signs as mathematics.
+_NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 class Line(NamedTuple):
@@ -100,15 +102,18 @@ def html_table(lines: Sequence[Line], level: float) -> str:
             "<tr>" + "".join(f'<{tag} style="{s}">{escape(c)}</{tag}>' for s, c in pairs) + "</tr>"
         )
 
-    # The classes stop notebooks from reading a name with dollar signs as mathematics.
     return (
-        '<div class="table tex2jax_ignore mathjax_ignore"><table>'
+        f'<div class="table {_NO_MATHS}"><table>'
         f"<thead>{row('th', header)}</thead>"
         f"<tbody>{''.join(row('td', cells) for cells in body)}</tbody></table></div>"
     )
 
 
-# A summary is a list of these: a table, or a sentence.
+class Caption(str):
+    """The name of what the next tables are about."""
+
+
+# A summary is a list of these: a table, a caption or a sentence.
 Block = Sequence[Line] | str
 
 
@@ -117,9 +122,10 @@ def as_text(blocks: Sequence[Block], level: float) -> str:
 
 
 def as_html(blocks: Sequence[Block], level: float) -> str:
-    return "\n".join(
-        f'<p class="tex2jax_ignore mathjax_ignore">{escape(block)}</p>'
-        if isinstance(block, str)
-        else html_table(block, level)
-        for block in blocks
-    )
+    def html(block: Block) -> str:
+        if not isinstance(block, str):
+            return html_table(block, level)
+        tag = "h3" if isinstance(block, Caption) else "p"
+        return f'<{tag} class="{_NO_MATHS}">{escape(block)}</{tag}>'
+
+    return "\n".join(map(html, blocks))

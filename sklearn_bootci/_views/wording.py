@@ -74,6 +74,12 @@ def purpose(record: Record, level: float) -> str:
     )
 
 
+def standing(best: object, rivals: list[object], is_loss: bool) -> str:
+    names = ", ".join(map(repr, rivals))
+    verdict = f"{names} cannot be told from it" if rivals else "every other model is clearly behind"
+    return f"{best!r} scores {'lowest' if is_loss else 'highest'}; {verdict}."
+
+
 def methods_paragraph(record: Record, level: float, method: str) -> str:
     design = record.design
     folds = next(iter(record.evidence.values())).folds

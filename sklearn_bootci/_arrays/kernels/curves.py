@@ -17,20 +17,37 @@ def _first_past(running: Array, shares: Array, side: str) -> Array:
 
 @dataclass(frozen=True)
 class RocCurve(RankingKernel):
-    """The best sensitivity with a false positive rate of at most each grid value."""
+    """Sensitivity at each false positive rate of the grid.
+
+    Tied scores make a slope, as they do in the AUC. No threshold reaches a point on
+    such a slope, so without ``interpolate`` the curve stays at its foot.
+    """
 
     grid: tuple[float, ...]
+    interpolate: bool = True
 
     def bind(self, y: Array, response: Array) -> Bound:
         hits, alarms = self.ranked(y, response)
-        # The threshold stops just above the first negative that is one too many.
-        reach = np.r_[0, hits.keys.searchsorted(alarms.keys, "left"), len(hits.keys)]
+        # For each negative, where its run of tied scores starts and ends in each class.
+        hit_ends, alarm_ends = (
+            [
+                np.r_[0, keys.searchsorted(alarms.keys, "left"), len(keys)],
+                np.r_[0, keys.searchsorted(alarms.keys, "right"), len(keys)],
+            ]
+            for keys in (hits.keys, alarms.keys)
+        )
+        grid = np.array(self.grid)
 
         def scores(weights: Array) -> Array:
             found, false = hits.running(weights), alarms.running(weights)
-            stops = reach[_first_past(false, np.array(self.grid), "right")]
-            found_there = np.take_along_axis(found, stops, axis=1)
-            return ratio(found_there, found[:, -1:] * (false[:, -1:] > 0))
+            one_too_many = _first_past(false, grid, "right")
+            foot, top = (np.take_along_axis(found, end[one_too_many], axis=1) for end in hit_ends)
+            if self.interpolate:
+                left, right = (
+                    np.take_along_axis(false, end[one_too_many], axis=1) for end in alarm_ends
+                )
+                foot = foot + (top - foot) * ratio(grid * false[:, -1:] - left, right - left, 0.0)
+            return ratio(foot, found[:, -1:] * (false[:, -1:] > 0))
 
         return scores
 
@@ -40,7 +57,9 @@ class SensitivityAtSpecificity(RankingKernel):
     specificity: float
 
     def bind(self, y: Array, response: Array) -> Bound:
-        curve = RocCurve(self.positive, (1 - self.specificity,)).bind(y, response)
+        curve = RocCurve(self.positive, (1 - self.specificity,), interpolate=False).bind(
+            y, response
+        )
         return lambda weights: curve(weights)[:, 0]
 
 
