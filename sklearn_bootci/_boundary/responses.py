@@ -103,7 +103,7 @@ class StandIn(BaseEstimator):
                 return self.rows.decode(values)
             if name == "predict_proba" and values.ndim == 1:
                 return np.column_stack([1 - values, values])
-            return values
+            return values.copy()  # the scorer may write to it
 
         method.__name__ = name
         return method

@@ -58,7 +58,7 @@ class Archive:
         """Give one response per scored row."""
         if self.fitted is not None:
             return Scored(self.rows, self.fitted)
-        return self._sheet([], self.rows).pool(self.repeats[0])[0]
+        return self._sheet([], self.rows).pooled(self.repeats[0])[0]
 
     def replay(
         self, metrics: list[Metric], metadata: Mapping[str, Array] | None = None

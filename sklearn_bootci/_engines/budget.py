@@ -1,7 +1,5 @@
-"""How many draws and repeats a run gets, and its progress bar."""
+"""How many draws and repeats a run gets."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple, Protocol
@@ -13,9 +11,9 @@ from .._arrays.intervals import interval
 from .._arrays.monte_carlo import Wobble, wobble
 from .._arrays.record import Record
 from .options import Options
+from .progress import Advance, progress
 
 N_REPEATS = 3
-Advance = Callable[[int], object]
 
 
 class Auto(NamedTuple):
@@ -42,44 +40,26 @@ class Run(Protocol):
     def records(self) -> list[Record]: ...
 
 
-@contextmanager
-def progress(options: Options) -> Iterator[Callable[[int], Advance]]:
-    """Give a function that sets the bar's total and returns a function to advance it."""
-    if not options.verbose:
-        yield lambda total: int
-        return
-    # In a notebook without widgets, this import warns; only those who want a bar should see it.
-    from tqdm.auto import tqdm
-
-    with tqdm(desc="Bootstrap", total=1) as bar:
-
-        def set_total(total: int) -> Advance:
-            bar.total = total
-            bar.refresh()
-            return bar.update
-
-        yield set_total
-
-
 def complete(run: Run, options: Options) -> list[Record]:
     is_auto = options.n_resamples is None
     n_draws = options.n_resamples or run.auto.first_draws
     n_repeats = (run.auto.first_repeats if is_auto else N_REPEATS) if run.n_folds else 0
-    with progress(options) as bar:
-        while True:
-            spent = n_draws + n_repeats * run.n_folds
-            run.extend(n_draws, n_repeats, bar(spent * run.n_models))
-            records = run.records()
-            worst = _least_steady(records, options) if is_auto else Wobble(0, 0)
-            excess, room = (worst.total / run.auto.tolerance) ** 2 - 1, run.auto.most - spent
-            if excess <= 0 or room < max(run.n_folds, 1):
-                return records
-            step = min(ceil(spent * np.clip(excess, 0.15, 0.5)), room)
-            # Either variance falls as one over its fits. Grow the one that falls faster.
-            if run.n_folds and worst.repeats**2 * n_draws > worst.draws**2 * (spent - n_draws):
-                n_repeats += max(step // run.n_folds, 1)
-            else:
-                n_draws += step
+    spent = 0
+    while True:
+        before, spent = spent, n_draws + n_repeats * run.n_folds
+        with progress(options, (spent - before) * run.n_models) as advance:
+            run.extend(n_draws, n_repeats, advance)
+        records = run.records()
+        worst = _least_steady(records, options) if is_auto else Wobble(0, 0)
+        excess, room = (worst.total / run.auto.tolerance) ** 2 - 1, run.auto.most - spent
+        if excess <= 0 or room < max(run.n_folds, 1):
+            return records
+        step = min(ceil(spent * np.clip(excess, 0.15, 0.5)), room)
+        # Either variance falls as one over its fits. Grow the one that falls faster.
+        if run.n_folds and worst.repeats**2 * n_draws > worst.draws**2 * (spent - n_draws):
+            n_repeats += max(step // run.n_folds, 1)
+        else:
+            n_draws += step
 
 
 def _least_steady(records: list[Record], options: Options) -> Wobble:

@@ -4,8 +4,9 @@ from .._arrays.intervals import check_method
 from .._arrays.record import Design, Mode, Record
 from .._boundary.rows import Rows
 from .archive import ARCHIVE_BYTES, Archive
-from .budget import RESCORES, Advance
+from .budget import RESCORES
 from .options import Options
+from .progress import Advance
 from .rescore import Model, Rescoring
 from .sheet import names_of
 from .trouble import check_estimates, settle

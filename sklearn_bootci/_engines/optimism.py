@@ -1,7 +1,6 @@
 """The extra scoring behind the classical point estimates, kept off the default path."""
 
 from dataclasses import dataclass, replace
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,11 @@ from .._arrays.variance import finite_mean
 from .._boundary.inputs import Inputs
 from .._boundary.metrics import Metric, bind_all, score_once
 from .._boundary.responses import Scored
-from .budget import progress
 from .dispatch import Dispatcher
 from .evaluate import prepare
 from .job import Job, Outcome, Split, Task
 from .options import Options
+from .progress import progress
 from .refit import first_look, fit_in_full
 from .sheet import names_of
 from .trouble import FitLog, check_enough_events, relaying, warn_once
@@ -49,11 +48,10 @@ def estimate_classically(
     sampler = options.sampler(rows, "The data")
     check_enough_events(rows, sampler.units)
     log, draws = FitLog(rows), []
-    with relaying() as caught, progress(options) as bar:
-        started = perf_counter()
-        metrics, scored = first_look(fit_in_full(learner, rows, options), metrics, rows)
+    with relaying() as caught, progress(options, n_draws) as advance:
+        model, seconds = fit_in_full(learner, rows, options)
+        metrics, scored = first_look(model, metrics, rows)
         job = _ScoresAllRows([learner], [metrics], rows, sampler, options.seed, is_checked=True)
-        advance = bar(n_draws)
 
         def receive(task: Task, outcome: Outcome) -> None:
             caught.extend(outcome.warnings)
@@ -62,7 +60,7 @@ def estimate_classically(
             advance(1)
 
         tasks = [Task(0, Stream.DRAW, number) for number in range(n_draws)]
-        Dispatcher(job, options, perf_counter() - started).run(tasks, receive)
+        Dispatcher(job, options, seconds).run(tasks, receive)
         apparent, chance = score_once(metrics, scored), _by_chance(metrics, scored, options.seed)
     out_of_bag, own, everywhere = np.swapaxes(draws, 0, 1)
     notes = log.notes()

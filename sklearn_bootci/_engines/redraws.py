@@ -8,6 +8,7 @@ import numpy as np
 from .._arrays.kernels.base import Array, Bound
 from .._arrays.multinomial import Multinomial
 from .._arrays.samplers import Sampler, Stream, generator
+from .progress import Advance, ignore
 
 _COUNTS_PER_BLOCK = 2**19
 
@@ -38,7 +39,7 @@ class Redraws:
         bound: Bound,
         draws: range,
         n_threads: int = 1,
-        advance: Callable[[int], object] = int,
+        advance: Advance = ignore,
     ) -> Array:
         def score_block(number: int) -> Array:
             first = number * self.block_size

@@ -1,7 +1,6 @@
 """Evaluate estimators by refitting them on draws and folds."""
 
 from dataclasses import replace
-from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -19,20 +18,26 @@ from .._boundary.probing import try_out
 from .._boundary.responses import Scored, respond
 from .._boundary.rows import Rows
 from .archive import KEPT_REPEATS, Archive, n_draws_that_fit
-from .budget import REFITS, Advance
+from .budget import REFITS
 from .dispatch import Dispatcher, stored
 from .fingerprint import fingerprint
 from .job import SEED_RANGE, Job, Outcome, Task
 from .options import Options
+from .progress import Advance
 from .sheet import Pass, Sheet, names_of
 from .trouble import Caught, FitLog, check_enough_events, check_estimates, settle
 
 
-def fit_in_full(learner: Learner, rows: Rows, options: Options) -> Any:
-    """Fit on all training rows. Coming first, this fit shows any plain error at once."""
+def fit_in_full(learner: Learner, rows: Rows, options: Options) -> tuple[Any, float]:
+    """Fit on all training rows, and time it. Coming first, this shows any plain error at once."""
     seed = int(generator(options.seed, Stream.MODEL).integers(SEED_RANGE))
+
+    def timed_fit() -> tuple[Any, float]:
+        started = perf_counter()
+        return learner.fit(rows, seed), perf_counter() - started
+
     key = None if options.memory is None else fingerprint((learner, rows, seed))
-    return stored(options.memory, key, partial(learner.fit, rows, seed))
+    return stored(options.memory, key, timed_fit)
 
 
 def first_look(model: Any, metrics: list[Metric], rows: Rows) -> tuple[list[Metric], Scored]:
@@ -100,9 +105,9 @@ class Refitting:
         self.n_models = len(learners)
         self.n_draws = self.n_repeats = 0
 
-        started = perf_counter()
-        models = [fit_in_full(learner, train, options) for learner in learners]
-        fit_seconds = (perf_counter() - started) / len(learners)
+        models, seconds = zip(
+            *(fit_in_full(each, train, options) for each in learners), strict=True
+        )
         self.contenders = [
             self._contender(model, own, options.seed, learner.splits_rows)
             for model, own, learner in zip(models, metrics, learners, strict=True)
@@ -120,7 +125,7 @@ class Refitting:
             n_kept_draws=min(n_draws_that_fit(own, self.rows, scored_share) for own in metrics),
             is_checked=True,
         )
-        self.dispatcher = Dispatcher(self.job, options, fit_seconds)
+        self.dispatcher = Dispatcher(self.job, options, float(np.mean(seconds)))
 
     def _contender(
         self, model: Any, metrics: list[Metric], seed: int, self_tuning: bool

@@ -1,6 +1,5 @@
 """Bootstrap the scores of predictions that stay fixed."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +10,7 @@ from .._arrays.record import Basis, Evidence
 from .._arrays.samplers import Sampler, Stream, generator
 from .._boundary.metrics import Metric, bind_all
 from .._boundary.responses import Scored
+from .progress import Advance, ignore
 from .redraws import Redraws, in_threads
 from .sheet import name_evidence
 
@@ -46,7 +46,7 @@ class Rescoring:
     def _score(self, counts: Array) -> Array:
         return np.column_stack([bound(counts) for bound in self.bounds])
 
-    def extend(self, n_draws: int, advance: Callable[[int], object] = int) -> None:
+    def extend(self, n_draws: int, advance: Advance = ignore) -> None:
         more = range(len(self.draws), n_draws)
         scores = self.redraws.scores(self._score, more, self.n_threads, advance)
         self.draws = np.concatenate([self.draws, scores])

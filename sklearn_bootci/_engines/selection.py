@@ -16,10 +16,11 @@ from .._boundary.metrics import bind_all
 from .._boundary.responses import Scored
 from .._boundary.scoring import build_metrics
 from .._boundary.search import FittedSearch
-from .budget import RESCORES, Advance, progress
+from .budget import RESCORES
 from .dispatch import Dispatcher
 from .job import SEED_RANGE, Job, Outcome, Split, Task
 from .options import Options
+from .progress import Advance, progress
 from .refit import first_look
 from .sheet import Pass, name_evidence, names_of
 from .trouble import Caught, settle
@@ -73,8 +74,7 @@ class Reselection:
         )
         outcomes: dict[int, list[Outcome]] = {index: [] for index in search.survivors}
         tasks = [Task(i, Stream.FOLD, n) for i in outcomes for n in range(len(self.splits))]
-        with progress(self.options) as bar:
-            advance = bar(len(tasks))
+        with progress(self.options, len(tasks)) as advance:
 
             def receive(task: Task, outcome: Outcome) -> None:
                 if outcome.error and task.model == search.best_index:

@@ -34,11 +34,11 @@ class Sheet:
     def __init__(
         self, metrics: list[Metric], rows: Rows, sampler: Sampler, seed: int, self_tuning: bool
     ) -> None:
-        self.self_tuning = self_tuning
         self.metrics = metrics
         self.rows = rows
         self.sampler = sampler
         self.seed = seed
+        self.self_tuning = self_tuning
         self.n_columns = sum(len(metric.names) for metric in metrics)
         self.draws: list[Array] = []
         self.folds: list[Array] = []
@@ -61,7 +61,7 @@ class Sheet:
 
     def add_repeat(self, fits: Sequence[Pass | None], fold_scores: Array) -> None:
         """Pool the folds of one repeat of cross-validation; None is a failed fit."""
-        scored, has_response = self.pool(fits)
+        scored, has_response = self.pooled(fits)
         if has_response.any():
             self._describe(scored)
         pooled = score_once(self.metrics, scored, has_response)
@@ -70,7 +70,7 @@ class Sheet:
         self.reweighted.append(self._reweighted(scored, has_response, repeat=len(self.folds)))
         self.folds.append(fold_scores)
 
-    def pool(self, folds: Sequence[Pass | None]) -> tuple[Scored, Array]:
+    def pooled(self, folds: Sequence[Pass | None]) -> tuple[Scored, Array]:
         """Give one response per row, and a 1 for each row whose fold did not fail."""
         fits = [fit for fit in folds if fit is not None]
         has_response = np.zeros(len(self.rows), dtype=np.int32)

@@ -12,9 +12,9 @@ from .._arrays.kernels.base import Array, Range
 from .._arrays.record import Basis, Evidence, Record
 from .._arrays.samplers import Stream, effective_size, generator
 from .._boundary.rows import Rows, renumbered, take
-from .budget import Advance
 from .fixed import WithoutFits
 from .options import Options
+from .progress import Advance
 from .redraws import in_threads
 from .trouble import check_estimates, settle
 
