@@ -7,6 +7,8 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.metrics import f1_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
@@ -134,3 +136,12 @@ def test_warnings_from_fits_arrive_once_with_a_count(binary, n_jobs):
     with pytest.warns(RuntimeWarning, match=r"slow to converge.*raised 61 times") as caught:
         quick(Noisy(), n_jobs=n_jobs).fit(*binary)
     assert len(caught) == 1
+
+
+def test_nan_that_a_step_makes_in_some_draws_is_still_caught():
+    def nan_with_copies(X):
+        return X * np.nan if (X[:, 0] == 0).sum() >= 3 else X
+
+    model = make_pipeline(FunctionTransformer(nan_with_copies), GaussianNB())
+    with pytest.warns(BootstrapWarning, match="Input X contains NaN"):
+        quick(model, n_resamples=100).fit(*with_ids(60))

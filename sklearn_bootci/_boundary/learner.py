@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import get_tags
@@ -44,10 +44,11 @@ def _parts(value: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
 
 
 def _set(part: Any, name: str, value: Any) -> None:
-    if hasattr(part, "set_params"):
-        part.set_params(**{name: value})
-    else:
+    # The stock set_params does no more than this, after a slow look at the signature.
+    if getattr(type(part), "set_params", BaseEstimator.set_params) is BaseEstimator.set_params:
         object.__setattr__(part, name, value)
+    else:
+        part.set_params(**{name: value})
 
 
 def _has_cv(params: Mapping[str, Any]) -> bool:
@@ -65,6 +66,10 @@ def _splits_rows(params: Mapping[str, Any], n_rows: int) -> bool:
     elif "early_stopping" not in params:
         stops = params.get("validation_fraction") and params.get("n_iter_no_change", True)
     return bool(stops) or _has_cv(params) or params.get("probability") is True
+
+
+def _is_finite(X: Any) -> bool:
+    return isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and bool(np.isfinite(X.sum()))
 
 
 class Fit(NamedTuple):
@@ -87,6 +92,7 @@ class Learner:
         self.pairwise = is_pairwise(estimator)
         self.n_classes = 0 if rows.classes is None else np.count_nonzero(rows.class_counts())
         parts = list(_parts(self.template))
+        self.is_plain = len(parts) == 1 and type(estimator).__module__.startswith("sklearn.")
         self.frozen = [part for part, _ in parts if isinstance(part, FrozenEstimator)]
         self.unseeded = [part for part, params in parts if params.get("random_state", 0) is None]
         splitting = [(part, params) for part, params in parts if _splits_rows(params, len(rows))]
@@ -103,6 +109,13 @@ class Learner:
     @property
     def is_frozen(self) -> bool:
         return isinstance(self.template, FrozenEstimator)
+
+    def needless_checks(self, *row_sets: Rows | None) -> dict[str, bool]:
+        """Give the settings that skip what one fully checked fit has already shown."""
+        # Steps can make NaN from a draw, and a search can try parameters that it rejected.
+        finite = self.is_plain and all(_is_finite(rows.X) for rows in row_sets if rows is not None)
+        skipped = {"assume_finite": finite, "skip_parameter_validation": not self.splits_rows}
+        return {name: True for name, skip in skipped.items() if skip}
 
     def _protect(self, part: Any, params: Mapping[str, Any], grouped: bool) -> None:
         if _takes_splitter(part, params):

@@ -44,11 +44,8 @@ def one_thread() -> Any:
 
 
 def _run_batch(job: Job, tasks: Sequence[Task], memory: Any, key: str | None) -> list[Outcome]:
-    # Every fit has the parameters of the first, which were checked; a search's do not.
-    checked = not any(learner.splits_rows for learner in job.learners) and job.is_checked
-    config = job.config | ({"skip_parameter_validation": True} if checked else {})
     outcomes = []
-    with config_context(**config), one_thread():
+    with config_context(**job.config), one_thread():
         for task in tasks:
             try:
                 outcomes.append(stored(memory, (key, *map(int, task)), partial(job.run, task)))

@@ -53,12 +53,18 @@ class Job:
     test: Rows | None = None
     test_sampler: Sampler | None = None
     n_kept_draws: int = 0
-    is_checked: bool = False  # whether each learner has been fitted once, with all validation
     config: dict[str, Any] = field(default_factory=get_config)
 
     def __sizeof__(self) -> int:
         # Dask ships an argument once per worker, not once per task, if it looks large.
         return 2**20
+
+    def skip_needless_checks(self) -> None:
+        """Call this once every learner has been fitted with all of its checks."""
+        if not all(metric.has_kernel for own in self.metrics for metric in own):
+            return  # a user's scorer keeps every check on what it computes
+        settings = (each.needless_checks(self.train, self.test).items() for each in self.learners)
+        self.config |= dict(set.intersection(*map(set, settings)))
 
     def split(self, task: Task) -> Split:
         if task.stream == Stream.FOLD:

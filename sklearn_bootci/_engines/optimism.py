@@ -51,7 +51,8 @@ def estimate_classically(
     with relaying() as caught, progress(options, n_draws) as advance:
         model, seconds = fit_in_full(learner, rows, options)
         metrics, scored = first_look(model, metrics, rows)
-        job = _ScoresAllRows([learner], [metrics], rows, sampler, options.seed, is_checked=True)
+        job = _ScoresAllRows([learner], [metrics], rows, sampler, options.seed)
+        job.skip_needless_checks()
 
         def receive(task: Task, outcome: Outcome) -> None:
             caught.extend(outcome.warnings)

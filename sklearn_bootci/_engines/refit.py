@@ -123,8 +123,8 @@ class Refitting:
             test=test,
             test_sampler=None if test is None else self.redrawer,
             n_kept_draws=min(n_draws_that_fit(own, self.rows, scored_share) for own in metrics),
-            is_checked=True,
         )
+        self.job.skip_needless_checks()
         self.dispatcher = Dispatcher(self.job, options, float(np.mean(seconds)))
 
     def _contender(
