@@ -1,0 +1,9 @@
+project = "sklearn-bootci"
+extensions = ["myst_parser", "numpydoc", "sphinx.ext.autodoc"]
+html_theme = "furo"
+html_title = project
+exclude_patterns = ["_build"]
+myst_heading_anchors = 3
+autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_typehints = "none"
+numpydoc_show_class_members = False
