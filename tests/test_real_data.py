@@ -195,7 +195,7 @@ def test_any_labels_give_the_same_intervals(binary, labels, wrap):
 
 def test_an_unclear_positive_class_is_raised_before_the_loop():
     X, y = with_ids(40)
-    with pytest.raises(ValueError, match="pos_label='yes'"):
+    with pytest.raises(ValueError, match=r"ambiguous among the labels \['no', 'yes'\].*pos_label"):
         quick(Spy.reset(), scoring="f1").fit(X, np.where(y, "yes", "no"))
     assert not Spy.fits
     with pytest.warns(BootstrapWarning, match=r"takes 1 as the positive class of \[1, 2\]"):

@@ -16,10 +16,12 @@ from sklearn.naive_bayes import GaussianNB
 
 from sklearn_bootci import (
     BootstrapResult,
+    BootstrapWarning,
     Comparison,
     bootstrap_predictions,
     bootstrap_statistic,
     compare_predictions,
+    scorers,
 )
 from sklearn_bootci._engines import archive
 from sklearn_bootci._views.tables import rounded
@@ -222,3 +224,23 @@ def test_comparisons_and_statistics_have_pages_too(tmp_path):
         source.to_html(tmp_path / "a.html")
         page = Page((tmp_path / "a.html").read_text("utf-8"))
         assert (page.tags.count("img"), page.tags.count("b")) == (1, 0)
+
+
+def test_with_text_labels_the_event_is_the_named_or_else_the_rarer_class(rng):
+    is_case = np.arange(300) % 10 == 0
+    X, y = rng.normal(size=(300, 2)) + is_case[:, None], np.where(is_case, "case", "control")
+    expected = quick(scoring="roc_auc").fit(X, is_case).result_.curve("precision_recall")
+    result = quick(scoring="roc_auc").fit(X, y).result_
+    with pytest.warns(BootstrapWarning, match="take 'case', the rarer"):
+        display, groups = result.plot_curve("precision_recall"), result.subgroups([0] * 300)
+    assert display.band.estimate.mean() == pytest.approx(expected.estimate.mean(), abs=0.03)
+    assert display.ax_.get_title("left").endswith("for 'case'")
+    assert groups.to_frame()["events"].item() == 30
+    named = quick(scoring=scorers.npv(pos_label="control")).fit(X, y).result_
+    assert named.subgroups([0] * 300).to_frame()["events"].item() == 270
+
+
+@pytest.mark.parametrize("dtype", ["category", "string", object])
+def test_rows_without_a_label_are_a_subgroup(binary, dtype):
+    sites = quick().fit(*binary).result_.subgroups(pd.Series(["a", None] * 100, dtype=dtype))
+    assert sites.to_frame()["rows"].droplevel("metric").to_dict() == {"(missing)": 100, "a": 100}

@@ -201,6 +201,7 @@ class BootstrapResult:
         ----------
         labels : array-like of shape (n_samples,)
             A label per row of ``X``, or of ``X_test`` if that was given, by position.
+            Missing labels form the subgroup "(missing)", and the others become text.
         adjust : bool, default=True
             Adjust the differences for the number of pairs of subgroups.
 
@@ -221,7 +222,7 @@ class BootstrapResult:
         ----------
         kind : {"roc", "precision_recall", "calibration"}
             The first two are on a grid of 0.02, 0.04, ..., 0.98. Calibration uses ten
-            equal bins, and needs a metric of probabilities in ``scoring``.
+            equal bins, and needs a metric in ``scoring`` that reads probabilities.
         simultaneous : bool, default=False
             Whether the band should hold the whole curve at once, not each point alone.
 
@@ -230,13 +231,13 @@ class BootstrapResult:
         Band
             A named tuple whose arrays are ``x``, ``estimate``, ``low`` and ``high``.
         """
-        x, points = along_curve(self._kept(), kind)
+        x, points, pos_label = along_curve(self._kept(), kind)
         level = self.confidence_level
         n_tests = equivalent_tests(points, level, pairs=False) if simultaneous else 1.0
         points = [replace(point, n_tests=n_tests) for point in points]
         low, high = np.array([interval(p, self._record.design, level, "auto") for p in points]).T
         estimates = np.array([point.estimate for point in points])
-        return Band(kind, x, estimates, low, high, level, simultaneous)
+        return Band(kind, x, estimates, low, high, level, simultaneous, pos_label)
 
     def plot_distribution(
         self, metric: str | None = None, *, ax: Any = None

@@ -51,6 +51,11 @@ def n_rows_of(data: Any) -> int:
     return int(data.shape[0]) if getattr(data, "shape", None) else len(data)
 
 
+def is_missing(value: Any) -> bool:
+    # pandas' NA is spotted by name, since comparing it gives NA again.
+    return value is None or str(value) == "<NA>" or bool(value != value)
+
+
 def column(name: str, values: Any, n_rows: int | None = None) -> Array:
     """Read one value per row, by position, from any container; none may be missing."""
     array = np.asarray(values)
@@ -62,8 +67,7 @@ def column(name: str, values: Any, n_rows: int | None = None) -> Array:
         raise ValueError(f"{name} has {len(array)} values for {n_rows} rows.")
     if array.dtype == object:
         seen = set(array)
-        # pandas' NA is spotted by name, since comparing it gives NA again.
-        if any(value is None or str(value) == "<NA>" or value != value for value in seen):
+        if any(map(is_missing, seen)):
             raise ValueError(f"{name} contains missing values (NaN). Drop or fill those rows.")
         if all(isinstance(value, Real | np.bool_) for value in seen):
             array = np.array(array.tolist())

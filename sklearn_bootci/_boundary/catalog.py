@@ -88,7 +88,8 @@ class Problem:
         problem = "is ambiguous" if named is None else f"pos_label={named} is not"
         raise ValueError(
             f"The positive class of {self.metric} {problem} among the labels {classes}. "
-            f"Name it, as in make_scorer(f1_score, pos_label={classes[-1]!r})."
+            "Give the scorer a pos_label, as in make_scorer(f1_score, pos_label=...) or "
+            "scorers.specificity(pos_label=...)."
         )
 
 

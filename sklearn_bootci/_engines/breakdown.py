@@ -1,15 +1,17 @@
 """Subgroups and curves, from kept predictions."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays.checks import check_choice, codes_of
+from .._arrays.checks import check_choice, codes_of, is_missing
 from .._arrays.kernels.base import Array, Kernel, probability_of, ratio
 from .._arrays.kernels.curves import CalibrationCurve, PrecisionCurve, RocCurve
 from .._arrays.record import Evidence
 from .._boundary.metrics import KernelMetric, Within
+from ..exceptions import BootstrapWarning
 from .archive import Archive
 from .trouble import MOST_UNDEFINED
 
@@ -28,11 +30,35 @@ class Subgroup(NamedTuple):
     n_events: int | None
 
 
-def positive_class(archive: Archive) -> int | None:
-    classes = archive.rows.classes
-    if classes is None or len(classes) != 2:
-        return None
-    return next((metric.positive for metric in archive.metrics if metric.positive is not None), 1)
+def _is_binary(archive: Archive) -> bool:
+    return archive.rows.classes is not None and len(archive.rows.classes) == 2
+
+
+def positive_class(archive: Archive) -> int:
+    """Choose the class that counts as the event: a metric's own, else 1, else the rarer."""
+    for metric in archive.metrics:
+        if metric.positive is not None:
+            return metric.positive
+    labels = archive.rows.decode(np.arange(2)).tolist()
+    if labels[1] == 1:
+        return 1
+    counts = archive.rows.class_counts()
+    rarer = int(counts[1] <= counts[0])
+    warnings.warn(
+        f"Curves and event counts take {labels[rarer]!r}, the rarer of {labels}, as the positive "
+        "class. To choose, add a scorer with pos_label to scoring, or recode y as True and False.",
+        BootstrapWarning,
+        stacklevel=2,
+    )
+    return rarer
+
+
+def _with_missing_named(labels: Any) -> Array:
+    """Make rows without a label a subgroup of their own, since they cannot be dropped."""
+    array = np.asarray(labels)
+    if array.ndim != 1 or array.dtype.kind not in "Of" or not any(map(is_missing, set(array))):
+        return array
+    return np.array(["(missing)" if is_missing(value) else str(value) for value in array])
 
 
 def by_subgroup(archive: Archive, labels: Any, wanted: list[str]) -> dict[Any, Subgroup]:
@@ -42,11 +68,11 @@ def by_subgroup(archive: Archive, labels: Any, wanted: list[str]) -> dict[Any, S
             f"{unkept} are plain callables, which need X to be scored again. For subgroups, "
             "use scorer names or make_scorer."
         )
-    rows, positive = archive.rows, positive_class(archive)
-    levels, codes = codes_of("labels", labels, archive.n_given)
+    rows, positive = archive.rows, positive_class(archive) if _is_binary(archive) else None
+    levels, codes = codes_of("The subgroup column", _with_missing_named(labels), archive.n_given)
     if len(levels) > MOST_SUBGROUPS:
         raise ValueError(
-            f"labels has {len(levels)} values; the limit is {MOST_SUBGROUPS}. Bin them."
+            f"There are {len(levels)} subgroups; the limit is {MOST_SUBGROUPS}. Bin the labels."
         )
     codes = codes if rows.origin is None else codes[rows.origin]
     names = (levels.astype(str) if levels.dtype.kind in "mM" else levels).tolist()
@@ -85,20 +111,20 @@ def _judged(evidence: Evidence) -> Evidence:
 
 def available_curves(archive: Archive) -> list[str]:
     methods = archive.centre().responses.keys()
-    if positive_class(archive) is None or not methods & {"decision_function", "predict_proba"}:
+    if not _is_binary(archive) or not methods & {"decision_function", "predict_proba"}:
         return []
     return list(CURVES if "predict_proba" in methods else CURVES[:2])
 
 
-def along_curve(archive: Archive, kind: str) -> tuple[Array, list[Evidence]]:
-    """Give a curve's x values, and the evidence for its height at each."""
+def along_curve(archive: Archive, kind: str) -> tuple[Array, list[Evidence], Any]:
+    """Give a curve's x values, the evidence for its height at each, and its positive label."""
     check_choice("kind", kind, CURVES)
-    positive = positive_class(archive)
-    if positive is None:
+    if not _is_binary(archive):
         raise ValueError("Curves need a classifier with two classes.")
     if kind not in available_curves(archive):
         example = "neg_brier_score" if kind == "calibration" else "roc_auc"
         raise ValueError(f"The run kept no scores for this curve. Add {example!r} to scoring.")
+    positive = positive_class(archive)
     kernel: Kernel
     if kind == "calibration":
         kernel, want = CalibrationCurve(positive, _N_BINS), ["predict_proba"]
@@ -122,4 +148,7 @@ def along_curve(archive: Archive, kind: str) -> tuple[Array, list[Evidence]]:
         bins, weight = kernel.bins(response), np.ones(len(response)) if weight is None else weight
         risks = np.bincount(bins, weight * probability_of(positive, response), _N_BINS)
         x = ratio(risks, np.bincount(bins, weight, _N_BINS))
-    return x, list(archive.replay([metric]).values())
+        # A bin may hold rows in a later repeat only.
+        x = np.where(np.isnan(x), (np.arange(_N_BINS) + 0.5) / _N_BINS, x)
+    label = archive.rows.decode(np.arange(2)).tolist()[positive]
+    return x, list(archive.replay([metric]).values()), label

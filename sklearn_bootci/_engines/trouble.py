@@ -151,9 +151,11 @@ def settle(record: Record, rows: Rows, n_failed: int = 0) -> Record:
                 "interval has no width. That is not certainty."
             )
         if n_undefined := n_draws - n_valid - n_failed:
+            cause = rows.describe_rarest()
+            if _predicts_almost_none(item.basis, rows):
+                cause = "the model hardly ever predicts its class"
             notes.append(
-                f"{name} is undefined in {n_undefined} of {n_draws} draws "
-                f"({rows.describe_rarest()}); they are NaN."
+                f"{name} is undefined in {n_undefined} of {n_draws} draws ({cause}); they are NaN."
             )
     return replace(record, evidence=evidence, notes=tuple(notes))
 

@@ -155,7 +155,7 @@ class ForestDisplay(Display):
 
 
 class Band(NamedTuple):
-    """A curve with its bounds. Bins of a calibration curve that hold no rows are NaN."""
+    """A curve with its bounds. Bins of a calibration curve that hold no rows have NaN heights."""
 
     kind: str
     x: Array
@@ -164,6 +164,7 @@ class Band(NamedTuple):
     high: Array
     confidence_level: float
     simultaneous: bool
+    pos_label: Any
 
 
 _AXES = {
@@ -201,7 +202,7 @@ class CurveDisplay(Display):
         return _AXES[self.band.kind][0]
 
     def _draw(self, ax: Any) -> None:
-        kind, x, estimate, low, high, level, simultaneous = self.band
+        kind, x, estimate, low, high, level, simultaneous, pos_label = self.band
         label = f"{percent(level)} {'simultaneous' if simultaneous else 'pointwise'} band"
         if kind == "calibration":
             ax.vlines(x, low, high, color=_SHADE, lw=5, label=label)
@@ -214,8 +215,9 @@ class CurveDisplay(Display):
             ax.plot([0, 1], [0, 1], color=_GUIDE, lw=1, ls="--", label=guide)
         title, x_label, y_label = _AXES[kind]
         ax.set(xlabel=x_label, ylabel=y_label, xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+        title += "" if pos_label == 1 else f" for {pos_label!r}"
         # Above the axes, the legend can never cover a band.
-        ax.set_title(title, loc="left", fontsize="medium", pad=20)
+        ax.set_title(title, loc="left", fontsize="medium", pad=20, parse_math=False)
         ax.legend(
             loc="lower left",
             bbox_to_anchor=(0, 1),

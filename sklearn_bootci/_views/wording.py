@@ -19,8 +19,8 @@ _PROCEDURES = {
     ),
     "held_out": (
         "Performance was estimated on held-out data ({data}). The whole modelling procedure "
-        "was refitted on {draws} bootstrap draws of training {resampled}, each scored on a "
-        "fresh draw of the held-out data."
+        "was refitted on {draws} bootstrap draws of {resampled} from the training data, each "
+        "scored on a fresh draw of the held-out data."
     ),
     "fixed": (
         "Performance of the fixed model was estimated on {data}, and recomputed on {draws} "
