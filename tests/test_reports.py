@@ -4,6 +4,7 @@ import json
 import pickle
 from dataclasses import FrozenInstanceError
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -244,3 +245,12 @@ def test_with_text_labels_the_event_is_the_named_or_else_the_rarer_class(rng):
 def test_rows_without_a_label_are_a_subgroup(binary, dtype):
     sites = quick().fit(*binary).result_.subgroups(pd.Series(["a", None] * 100, dtype=dtype))
     assert sites.to_frame()["rows"].droplevel("metric").to_dict() == {"(missing)": 100, "a": 100}
+
+
+def test_a_result_stored_in_format_1_still_opens():
+    data = json.loads((Path(__file__).parent / "stored" / "format-1.json").read_text())
+    loaded, [row] = BootstrapResult.from_dict(data)["neg_log_loss"], data["intervals"]
+    assert (loaded.estimate, *loaded.ci) == pytest.approx(
+        (row["estimate"], row["low"], row["high"])
+    )
+    assert list(loaded.scores) == data["evidence"]["neg_log_loss"]["scores"]
