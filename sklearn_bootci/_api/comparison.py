@@ -177,9 +177,7 @@ class Comparison:
 
     def _lines(self, metric: str) -> list[Line]:
         return [
-            result[metric]
-            ._lines()[0]
-            ._replace(labels={self._member: name}, extras=self._counts.get(name, {}))
+            result[metric]._line(**{self._member: name})._replace(extras=self._counts.get(name, {}))
             for name, result in self.results.items()
         ]
 
@@ -188,10 +186,7 @@ class Comparison:
         pairs = list(combinations(names, 2))
         if len(names) > _MOST_FOR_ALL_PAIRS:
             pairs = [(best, name) for name in names if name != best]
-        return [
-            self.difference(a, b)[metric]._lines()[0]._replace(labels={"difference": f"{a} − {b}"})
-            for a, b in pairs
-        ]
+        return [self.difference(a, b)[metric]._line(difference=f"{a} − {b}") for a, b in pairs]
 
     def _findings(self) -> list[Block]:
         result, of_models = self._any, self._member == "model"

@@ -337,24 +337,20 @@ class BootstrapResult:
             )
         return self._archive
 
+    def _line(self, **labels: Any) -> Line:
+        """Tabulate a result of one metric."""
+        low, high = self.ci
+        extras = {"p_value": self.p_value} if self._first.is_difference else {}
+        return Line(labels, self.estimate, low, high, extras)
+
     def _lines(self) -> list[Line]:
-        return [
-            Line(
-                {"metric": name},
-                one.estimate,
-                one.ci.low,
-                one.ci.high,
-                {"p_value": one.p_value} if self._first.is_difference else {},
-            )
-            for name, one in ((name, self[name]) for name in self.metrics)
-        ]
+        return [self[name]._line(metric=name) for name in self.metrics]
 
     def _records(self, **labels: Any) -> list[dict[str, Any]]:
         return [
-            labels
-            | line.as_record()
+            self[name]._line(**labels, metric=name).as_record()
             | {key: getattr(self[name], key) for key in ("standard_error", "mc_error", "n_valid")}
-            for name, line in zip(self.metrics, self._lines(), strict=True)
+            for name in self.metrics
         ]
 
     def _findings(self) -> list[Block]:

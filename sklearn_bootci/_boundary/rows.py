@@ -73,6 +73,10 @@ class Rows:
     def class_codes(self) -> Array | None:
         return None if self.classes is None else self.target
 
+    @property
+    def is_binary(self) -> bool:
+        return self.classes is not None and len(self.classes) == 2
+
     def class_counts(self) -> Array:
         assert self.classes is not None
         return np.bincount(self.target, minlength=len(self.classes))
@@ -89,7 +93,7 @@ class Rows:
             return self.describe()
         counts = self.class_counts()
         count, label = int(counts.min()), self.classes.tolist()[counts.argmin()]
-        if len(counts) == 2 and label == 1:
+        if self.is_binary and label == 1:
             return f"{count:,} positive{'s' * (count != 1)} in {self.describe()}"
         return f"{count:,} of class {label!r} in {self.describe()}"
 

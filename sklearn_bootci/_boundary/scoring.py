@@ -103,7 +103,7 @@ def build_metrics(scoring: Any, rows: Rows, estimator: Any = None) -> list[Metri
 
 
 def _build(name: str, scorer: Any, routes: dict[str, str], rows: Rows, is_stock: bool) -> Metric:
-    binary = rows.classes is not None and len(rows.classes) == 2 and rows.class_counts().all()
+    binary = rows.is_binary and rows.class_counts().all()
     common: dict[str, Any] = {"names": (name,), "routes": routes}
     called = partial(ScorerMetric, scorer=scorer, skips_one_class=bool(binary))
     spec = read_spec(scorer)

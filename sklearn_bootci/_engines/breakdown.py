@@ -30,10 +30,6 @@ class Subgroup(NamedTuple):
     n_events: int | None
 
 
-def _is_binary(archive: Archive) -> bool:
-    return archive.rows.classes is not None and len(archive.rows.classes) == 2
-
-
 def positive_class(archive: Archive) -> int:
     """Choose the class that counts as the event: a metric's own, else 1, else the rarer."""
     for metric in archive.metrics:
@@ -68,7 +64,8 @@ def by_subgroup(archive: Archive, labels: Any, wanted: list[str]) -> dict[Any, S
             f"{unkept} are plain callables, which need X to be scored again. For subgroups, "
             "use scorer names or make_scorer."
         )
-    rows, positive = archive.rows, positive_class(archive) if _is_binary(archive) else None
+    rows = archive.rows
+    positive = positive_class(archive) if rows.is_binary else None
     levels, codes = codes_of("The subgroup column", _with_missing_named(labels), archive.n_given)
     if len(levels) > MOST_SUBGROUPS:
         raise ValueError(
@@ -110,8 +107,10 @@ def _judged(evidence: Evidence) -> Evidence:
 
 
 def available_curves(archive: Archive) -> list[str]:
+    if not archive.rows.is_binary:
+        return []
     methods = archive.centre().responses.keys()
-    if not _is_binary(archive) or not methods & {"decision_function", "predict_proba"}:
+    if not methods & {"decision_function", "predict_proba"}:
         return []
     return list(CURVES if "predict_proba" in methods else CURVES[:2])
 
@@ -119,7 +118,7 @@ def available_curves(archive: Archive) -> list[str]:
 def along_curve(archive: Archive, kind: str) -> tuple[Array, list[Evidence], Any]:
     """Give a curve's x values, the evidence for its height at each, and its positive label."""
     check_choice("kind", kind, CURVES)
-    if not _is_binary(archive):
+    if not archive.rows.is_binary:
         raise ValueError("Curves need a classifier with two classes.")
     if kind not in available_curves(archive):
         example = "neg_brier_score" if kind == "calibration" else "roc_auc"
