@@ -308,3 +308,13 @@ def test_routing_reaches_through_the_evaluator_and_its_pipeline(binary, rng):
         declining = make_pipeline(model.set_score_request(sample_weight=False))
         scores = quick(declining).fit(*binary, sample_weight=np.where(binary[1], 1, 1e-3)).scores_
     assert scores.mean() < 0.9
+
+
+def test_a_metric_that_writes_to_its_predictions_spoils_nothing(rng):
+    def in_place(y_true, y_pred):
+        y_pred -= y_true
+        return np.abs(y_pred).mean()
+
+    y, values = rng.normal(size=(2, 50))
+    result = bootstrap_predictions(y, y_pred=values, scoring=in_place, n_resamples=20)
+    assert result.estimate == pytest.approx(np.abs(values - y).mean())

@@ -98,12 +98,12 @@ class StandIn(BaseEstimator):
                 self.asked.add("other rows")
                 raise ValueError("Stored predictions answer only for the rows being scored.")
             self.asked.add(name)
-            values = self.responses[name]
+            values = self.responses[name].copy()  # the scorer may write to it
             if name == "predict":
                 return self.rows.decode(values)
             if name == "predict_proba" and values.ndim == 1:
                 return np.column_stack([1 - values, values])
-            return values.copy()  # the scorer may write to it
+            return values
 
         method.__name__ = name
         return method
