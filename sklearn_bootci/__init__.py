@@ -1,17 +1,17 @@
 """Confidence intervals for a model's score, with measured coverage."""
 
 from . import scorers
-from ._api.compare import compare_estimators, compare_predictions
-from ._api.comparison import Comparison
-from ._api.estimates import bootstrap_estimates
-from ._api.evaluator import BootstrapEvaluator
-from ._api.functions import bootstrap_predictions, bootstrap_statistic
-from ._api.result import BootstrapResult
-from ._api.search import SimplestTied, bootstrap_search
-from ._arrays.intervals import ConfidenceInterval
-from ._arrays.schemes import BlockBootstrap, Bootstrap, GroupBootstrap, StratifiedBootstrap
+from ._estimates import bootstrap_estimates
+from ._evaluator import BootstrapEvaluator
+from ._functions import bootstrap_predictions, compare_estimators, compare_predictions
+from ._inference.intervals import ConfidenceInterval
+from ._metrics.declaration import Metric
+from ._report.displays import CurveDisplay, DistributionDisplay, ForestDisplay
+from ._resampling.schemes import BlockBootstrap, Bootstrap, GroupBootstrap, StratifiedBootstrap
+from ._results import BootstrapResult, Comparison
+from ._search import SimplestTied, bootstrap_search
+from ._statistic import bootstrap_statistic
 from ._version import __version__
-from ._views.displays import CurveDisplay, DistributionDisplay, ForestDisplay
 from .exceptions import BootstrapWarning, RequirementError
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "DistributionDisplay",
     "ForestDisplay",
     "GroupBootstrap",
+    "Metric",
     "RequirementError",
     "SimplestTied",
     "StratifiedBootstrap",

@@ -1,6 +1,7 @@
 """Comparing models, correcting a search, and gating a release."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -163,7 +164,7 @@ def test_it_follows_groups_and_refuses_a_search_that_leaked_them(patients):
     result = bootstrap_search(search.fit(X, y, groups=groups), X, y, groups=groups, random_state=0)
     assert result.ci.low < 0.5 < result.ci.high
     assert "whole groups" in str(result)
-    with pytest.raises(ValueError, match="both sides"):
+    with pytest.raises(ValueError, match="both sides"), warnings.catch_warnings(action="ignore"):
         bootstrap_search(search.set_params(cv=ShuffleSplit()).fit(X, y), X, y, groups=groups)
 
 

@@ -7,7 +7,7 @@ from sklearn.datasets import load_diabetes, load_iris
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import average_precision_score, f1_score, get_scorer, make_scorer
+from sklearn.metrics import average_precision_score, get_scorer, make_scorer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -102,17 +102,18 @@ def test_other_levels_and_methods_need_no_fit():
 
 def test_callables_agree_with_names(binary):
     def precision_area(model, X, y):
-        return average_precision_score(y, model.decision_function(X))
+        return average_precision_score(y, model.predict_proba(X)[:, 1])
 
     scoring = {
         "name": "average_precision",
         "object": get_scorer("average_precision"),
+        "of risks": make_scorer(average_precision_score, response_method="predict_proba"),
         "callable": precision_area,
         "weights": lambda model, X, y: np.abs(model.coef_).sum() + 0 * X.sum(),
     }
     evaluator = quick(LogisticRegression(), scoring=scoring).fit(*binary)
     assert evaluator.ci_["object"] == evaluator.ci_["name"]
-    assert evaluator.estimate_["callable"] == pytest.approx(evaluator.estimate_["name"])
+    assert evaluator.estimate_["callable"] == pytest.approx(evaluator.estimate_["of risks"])
     np.testing.assert_allclose(evaluator.scores_["callable"], evaluator.scores_["name"])
     low, high = evaluator.ci_["weights"]
     assert low < np.abs(evaluator.estimator_.coef_).sum() < high
@@ -187,7 +188,7 @@ def test_progress_bar_counts_fits_and_estimates_the_time(binary, capsys):
         ({"method": "corrected_t", "test_size": 0.2}, {}, "valid only for the folds"),
         ({"scoring": "acuracy"}, {}, "not a valid scoring"),
         ({"scoring": []}, {}, "non-empty"),
-        ({"scoring": f1_score}, {}, "make_scorer"),
+        ({"scoring": lambda y_true, prediction: 0}, {}, "labels or scores.*Metric"),
         ({"resampling": KFold()}, {}, "resampling must be"),
         ({"resampling": Bootstrap(5)}, {}, "set n_resamples"),
         ({"resampling": GroupBootstrap()}, {}, "needs groups"),

@@ -78,7 +78,7 @@ def test_normal_and_corrected_t_follow_their_formulas(binary):
     result = quick().fit(*binary).result_
     expected = stats.norm.interval(0.95, result.estimate, result.scores.std(ddof=1))
     assert result.interval(method="normal") == pytest.approx(expected)
-    folds = np.ravel(result.to_dict()["evidence"]["accuracy"]["folds"])
+    folds = np.ravel(result.to_dict()["distributions"][0]["folds"])
     expected = stats.t.interval(0.95, 29, folds.mean(), folds.std(ddof=1) * (1 / 30 + 1 / 9) ** 0.5)
     assert result.interval(method="corrected_t") == pytest.approx(expected)
 
@@ -220,6 +220,7 @@ def test_a_negated_loss_of_zero_is_bounded_from_below():
 
 def test_a_constant_of_unknown_range_is_flagged_and_cannot_pass_a_gate():
     with pytest.warns(BootstrapWarning, match="not certainty"):
-        result = right_out_of(40, 40, scoring=lambda y, p: 100 * np.mean(y == p), n_resamples=60)
+        result = right_out_of(40, 40, scoring=lambda y, p: 100 * np.mean(p >= 0), n_resamples=60)
+    assert result.ci == (-np.inf, np.inf)
     with pytest.raises(AssertionError, match="never vary"):
         result.require(at_least=50)

@@ -11,15 +11,15 @@ from scipy.special import logit, softmax
 from sklearn import metrics as skm
 from sklearn.linear_model import LogisticRegression
 
-from sklearn_bootci import scorers
-from sklearn_bootci._arrays.kernels.curves import PrecisionCurve, RocCurve
-from sklearn_bootci._arrays.multinomial import Multinomial
-from sklearn_bootci._arrays.samplers import Sampler
-from sklearn_bootci._boundary.metrics import score_once
-from sklearn_bootci._boundary.responses import Scored, StandIn
-from sklearn_bootci._boundary.rows import Rows
-from sklearn_bootci._boundary.scoring import build_metrics
-from sklearn_bootci._engines.rescore import Rescoring
+from sklearn_bootci import bootstrap_predictions, scorers
+from sklearn_bootci._data.responses import PredictedRows
+from sklearn_bootci._data.rows import Rows
+from sklearn_bootci._metrics.called import PrecomputedPredictor
+from sklearn_bootci._metrics.kernels.curves import PrecisionCurve, RocCurve
+from sklearn_bootci._metrics.parsing import resolve_metrics
+from sklearn_bootci._metrics.weighted import score_once
+from sklearn_bootci._predictions.distributions import FixedScores
+from sklearn_bootci._resampling.draws import Multinomial
 
 AVERAGED = [
     f"{m}_{a}"
@@ -31,6 +31,7 @@ ANY_CLASSES = [
     *["accuracy", "balanced_accuracy", "matthews_corrcoef", "neg_log_loss"],
     *[name for name in ("d2_log_loss_score", "d2_brier_score") if name in skm.get_scorer_names()],
     skm.make_scorer(skm.cohen_kappa_score),
+    skm.make_scorer(skm.hamming_loss),
     skm.make_scorer(skm.zero_one_loss, greater_is_better=False),
 ]
 BINARY = [
@@ -58,23 +59,23 @@ CASES = (
 def made_up(rng, n_classes, n=60, **metadata):
     if not n_classes:
         rows = Rows(None, None, rng.uniform(1, 5, n), None, metadata=metadata)
-        return Scored(rows, {"predict": rng.uniform(1, 5, n).round()})
+        return PredictedRows(rows, {"predict": rng.uniform(1, 5, n).round()})
     y = np.arange(n) % n_classes
     # Whole-number margins make many ties.
     proba = softmax(rng.integers(3, size=(n, n_classes)) + np.eye(n_classes)[y], axis=1).round(9)
     rows = Rows(None, None, y, np.arange(n_classes), metadata=metadata)
-    return Scored(rows, {"predict": proba.argmax(axis=1), "predict_proba": proba})
+    return PredictedRows(rows, {"predict": proba.argmax(axis=1), "predict_proba": proba})
 
 
 def by_sklearn(scoring, scored, **metadata):
-    model = StandIn(scored.rows, scored.responses)
+    model = PrecomputedPredictor(scored.rows, scored.responses)
     with warnings.catch_warnings(action="ignore"):
         return skm.get_scorer(scoring)(model, model.X, scored.rows.target, **metadata)
 
 
 def by_kernel(scoring, scored, counts):
-    metrics = build_metrics(scoring, scored.rows)
-    assert metrics[0].has_kernel
+    metrics = resolve_metrics(scoring, scored.rows, None)
+    assert metrics[0].kernel
     return score_once(metrics, scored, counts)[0]
 
 
@@ -111,7 +112,9 @@ def test_no_positive_gives_nan(rng, name):
 
 def test_log_loss_clips_at_the_precision_of_the_probabilities():
     proba = np.array([[1, 0], [0.5, 0.5]] * 3, dtype=np.float32)
-    scored = Scored(Rows(None, None, np.array([1, 0] * 3), np.arange(2)), {"predict_proba": proba})
+    scored = PredictedRows(
+        Rows(None, None, np.array([1, 0] * 3), np.arange(2)), {"predict_proba": proba}
+    )
     assert by_kernel("neg_log_loss", scored, None) == pytest.approx(
         by_sklearn("neg_log_loss", scored)
     )
@@ -121,8 +124,8 @@ def test_a_function_that_only_shares_a_name_is_called(rng):
     def accuracy_score(y, labels):
         return np.mean(y == labels) / 2
 
-    [metric] = build_metrics(skm.make_scorer(accuracy_score), made_up(rng, 2).rows)
-    assert not metric.has_kernel
+    [metric] = resolve_metrics(skm.make_scorer(accuracy_score), made_up(rng, 2).rows, None)
+    assert not metric.kernel
 
 
 @given(
@@ -135,10 +138,11 @@ def test_merging_rows_into_cells_changes_no_score(seed, scoring, ties):
     scored = made_up(rng, 2)
     if not ties:
         scored.responses["predict_proba"] = rng.dirichlet([1, 1], 60)
-    metrics, counts = build_metrics(scoring, scored.rows), rng.poisson(2, size=60)
-    run = Rescoring([(metrics, scored)], Sampler(60), seed)
-    merged = run.bounds[0](np.bincount(run.cells, counts)[None])[0]
-    np.testing.assert_allclose(merged, score_once(metrics, scored, counts))
+    given = {"y_pred": scored.responses["predict"], "y_score": scored.responses["predict_proba"]}
+    store = bootstrap_predictions(scored.rows.target, scoring=scoring, n_resamples=2, **given)._kept
+    run, counts = FixedScores([store]), rng.poisson(2, size=60)
+    merged = run.functions[0](np.bincount(run.cells, counts)[None])[0]
+    np.testing.assert_allclose(merged, score_once(store.metrics, store.final, counts))
 
 
 @pytest.mark.parametrize(
@@ -197,7 +201,7 @@ def test_clinical_scorers_match_their_definitions(binary, positive):
     ]:
         assert scorer(model, X, labels) == pytest.approx(expected, rel=1e-5)
         codes = model.classes_.searchsorted(labels)
-        assert build_metrics(scorer, Rows(None, None, codes, model.classes_))[0].has_kernel
+        assert resolve_metrics(scorer, Rows(None, None, codes, model.classes_), None)[0].kernel
     # At the fitted intercept, predicted and observed events balance.
     intercept = scorers.calibration_intercept(**pos)(model, X, labels)
     assert stats.logistic.cdf(logit(risk) + intercept).sum() == pytest.approx(y.sum())

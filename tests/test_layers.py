@@ -1,27 +1,44 @@
-"""Imports point only to earlier layers, and only to scikit-learn's public modules."""
+"""Imports point one way, and only to scikit-learn's public modules."""
 
 import ast
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
-
-import pytest
 
 import sklearn_bootci
 
 PACKAGE = Path(sklearn_bootci.__file__).parent
-MAY_IMPORT = {
-    "_arrays": set(),
-    "_boundary": {"_arrays"},
-    "_engines": {"_arrays", "_boundary"},
-    "_views": {"_arrays"},
-    "_api": {"_arrays", "_boundary", "_engines", "_views"},
-}
+FOLDERS = ["_data", "_resampling", "_inference", "_metrics", "_predictions", "_fitting", "_report"]
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_follow_the_layers(layer):
-    trees = [ast.parse(path.read_text("utf-8")) for path in (PACKAGE / layer).rglob("*.py")]
-    modules = {
-        n.module or "" for tree in trees for n in ast.walk(tree) if isinstance(n, ast.ImportFrom)
-    }
-    assert {module.split(".")[0] for module in modules} & set(MAY_IMPORT) <= MAY_IMPORT[layer]
-    assert not [module for module in modules if module.startswith("sklearn.") and "._" in module]
+def imports():
+    """Give what each module imports, also within functions and for type checkers alone."""
+    graph = {}
+    for path in PACKAGE.rglob("*.py"):
+        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        graph[module] = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                name = "." * node.level + (node.module or "")
+                source = resolve_name(name, module.rpartition(".")[0])
+                graph[module] |= {source, *(f"{source}.{alias.name}" for alias in node.names)}
+    return graph
+
+
+def test_there_is_no_import_cycle():
+    order = list(TopologicalSorter(imports()).static_order())
+    assert order.index("sklearn_bootci._results") < order.index("sklearn_bootci._evaluator")
+
+
+def test_folders_import_only_from_earlier_folders():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(FOLDERS)
+    for module, sources in imports().items():
+        if (folder := module.split(".")[1]) in FOLDERS:
+            ours = {name.split(".")[1] for name in sources if name.startswith("sklearn_bootci.")}
+            assert not ours & set(FOLDERS[FOLDERS.index(folder) + 1 :]), module
+
+
+def test_only_public_modules_of_scikit_learn_are_imported():
+    sources = set().union(*imports().values())
+    private = {source for source in sources if source.startswith("sklearn.") and "._" in source}
+    assert private == {"sklearn.utils._safe_indexing"}  # documented, despite its name

@@ -228,7 +228,7 @@ def test_scores_without_a_model_belong_to_pos_label(rng):
     assert bootstrap_predictions(y, y_score=risk, scoring=roc_auc_score).estimate == pytest.approx(
         roc_auc_score(y, risk)
     )
-    with pytest.warns(BootstrapWarning, match="taken to be for 'control'"):
+    with pytest.raises(ValueError, match=r"which of \['case', 'control'\].*pos_label"):
         bootstrap_predictions(names, y_score=risk, scoring="roc_auc")
     with pytest.raises(ValueError, match="ambiguous"), pytest.warns(BootstrapWarning):
         bootstrap_predictions(y + 1, y_score=risk, scoring=scoring)

@@ -24,8 +24,8 @@ from sklearn_bootci import (
     compare_predictions,
     scorers,
 )
-from sklearn_bootci._engines import archive
-from sklearn_bootci._views.tables import rounded
+from sklearn_bootci._predictions import store
+from sklearn_bootci._report.tables import rounded
 
 from .spies import Spy, quick, with_ids
 
@@ -85,7 +85,7 @@ def test_subgroups_match_separate_runs_and_name_the_small(rng):
 
 def test_past_the_memory_bound_the_interval_stays_and_the_remedy_is_named(binary, monkeypatch):
     expected = quick().fit(*binary).ci_
-    monkeypatch.setattr(archive, "ARCHIVE_BYTES", 10_000)
+    monkeypatch.setattr(store, "STORE_BYTES", 10_000)
     evaluator = quick().fit(*binary)
     assert evaluator.ci_ == expected
     with pytest.raises(ValueError, match="bootstrap_predictions"):
@@ -134,14 +134,14 @@ def test_plots_draw_the_results_numbers_on_the_given_axes(result):
 
 def test_strict_json_restores_every_number(result):
     data = json.loads(json.dumps(result.to_dict(), allow_nan=False, sort_keys=True))
-    assert (data["format_version"], data["seed"]) == (1, 0)
+    assert (data["format_version"], data["seed"]) == (2, 0)
     assert "scikit-learn" in data["versions"]
     loaded = BootstrapResult.from_dict(data)
     assert loaded.to_dict() == result.to_dict()
     assert loaded.interval(0.8, "basic") == result.interval(0.8, "basic")
     pd.testing.assert_frame_equal(loaded.to_frame(), result.to_frame())
     with pytest.raises(ValueError, match="newer sklearn_bootci"):
-        BootstrapResult.from_dict(data | {"format_version": 2})
+        BootstrapResult.from_dict(data | {"format_version": 3})
 
 
 def test_results_are_immutable_and_picklable(result):

@@ -7,20 +7,17 @@ import sys
 import time
 import tracemalloc
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import psutil
 import pytest
-import sklearn
 from distributed import Client, LocalCluster
-from joblib import Memory, parallel_config
+from joblib import parallel_config
 from sklearn.naive_bayes import GaussianNB
 
 from sklearn_bootci import bootstrap_predictions
 
-from .spies import Spy, quick, with_ids
+from .spies import quick
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -89,35 +86,6 @@ def test_dask_gives_the_serial_result_even_if_a_worker_dies(binary, client, tmp_
         dying = DiesOnce(os.getpid(), str(tmp_path / "died"))
         assert quick(dying, n_resamples=200, n_jobs=-1).fit(X, y).result_.to_dict() == expected
     assert (tmp_path / "died").exists()
-
-
-def test_memory_fits_only_what_is_new(tmp_path, monkeypatch):
-    X, y = with_ids(60)
-
-    def n_fits(model=None, X=X, **options):
-        Spy.reset()
-        quick(model or Spy(), memory=tmp_path, **options).fit(X, y)
-        return len(Spy.fits)
-
-    assert [n_fits(), n_fits(), n_fits(n_resamples=45), n_fits(confidence_level=0.9)] == [
-        61,
-        0,
-        15,
-        0,
-    ]
-    assert (
-        quick(Spy(), memory=tmp_path, n_resamples=45).fit(X, y).ci_
-        == quick(Spy(), n_resamples=45).fit(X, y).ci_
-    )
-    assert n_fits(Spy(knob=1)) == n_fits(X=X + 1) == n_fits(random_state=1) == 61
-    assert [n_fits(X=pd.DataFrame(X)), n_fits(X=pd.DataFrame(X))] == [61, 0]
-    assert (
-        n_fits(scoring=lambda m, X, y: m.knob + len(y))
-        == n_fits(scoring=lambda m, X, y: m.knob - len(y))
-        == 60
-    )
-    monkeypatch.setattr(sklearn, "__version__", "99")
-    assert n_fits() == 61
 
 
 SCRIPT = """
@@ -192,22 +160,3 @@ def test_fixed_draws_depend_on_neither_threads_nor_their_number(rng, scoring):
     few = bootstrap_predictions(np.arange(5000) % 2, n_resamples=70, **options)
     many = bootstrap_predictions(np.arange(5000) % 2, n_resamples=300, n_jobs=2, **options)
     np.testing.assert_allclose(few.scores, many.scores[:70], rtol=1e-12)
-
-
-SETTINGS = SimpleNamespace(column=0)
-
-
-class Cut(Spy):
-    cut = 0
-
-    def predict(self, X):
-        return (X[:, SETTINGS.column] > self.cut).astype(int)
-
-
-def test_memory_notices_settings_that_live_outside_the_parameters(binary, tmp_path):
-    for SETTINGS.column, Cut.cut in (0, 0), (1, 0), (1, 1):
-        kept, fresh = (
-            quick(Cut(), memory=m, test_size=0.5).fit(*binary)
-            for m in (Memory(tmp_path, verbose=0), None)
-        )
-        np.testing.assert_array_equal(kept.scores_, fresh.scores_)

@@ -1,1 +1,0 @@
-"""Layer 5: the entry points that users call."""

@@ -1,1 +1,0 @@
-"""Layer 2: everything that touches estimators, scorers and the containers of users."""

@@ -1,0 +1,1 @@
+"""Rows, labels and responses, read from whatever containers the user holds."""

@@ -1,0 +1,115 @@
+"""The data of a run, taken by position whatever container it came in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import _safe_indexing, indexable
+
+from .._typing import Array
+from .columns import column, take
+from .targets import encode
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Features, targets and whatever else comes one per row.
+
+    ``y`` is as estimators and functions get it. ``target`` is as kernels get it: positions
+    in ``classes``, or floats when ``classes`` is None. ``origin`` holds the positions that
+    taken rows had at first.
+    """
+
+    X: Any
+    y: Any
+    target: Array
+    classes: Array | None
+    groups: Array | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    origin: Array | None = None
+    group_name: str = "groups"
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def take(self, indices: Array, columns: Array | None = None) -> "Rows":
+        """Take rows, and ``columns`` too if X holds a value per training row."""
+        X = take(self.X, indices)
+        return Rows(
+            X if columns is None else _safe_indexing(X, columns, axis=1),
+            take(self.y, indices),
+            self.target[indices],
+            self.classes,
+            take(self.groups, indices),
+            {name: take(values, indices) for name, values in self.metadata.items()},
+            indices if self.origin is None else self.origin[indices],
+        )
+
+    def with_targets_of(self, indices: Array) -> "Rows":
+        return replace(self, y=take(self.y, indices), target=self.target[indices])
+
+    @property
+    def positions(self) -> Array | slice:
+        return slice(None) if self.origin is None else self.origin
+
+    def lean(self, keep_index: bool = False) -> "Rows":
+        """Drop X, and y, which ``target`` can restore but for a pandas index."""
+        return replace(self, X=None, y=self.y if keep_index and hasattr(self.y, "iloc") else None)
+
+    def decode(self, target: Array) -> Array:
+        return target.copy() if self.classes is None else self.classes[target]
+
+    @property
+    def labels(self) -> list[Any]:
+        return [] if self.classes is None else self.classes.tolist()
+
+    @property
+    def is_binary(self) -> bool:
+        return self.classes is not None and len(self.classes) == 2
+
+    def class_counts(self) -> Array:
+        """Count the rows of each class; of none, for a regression."""
+        if self.classes is None:
+            return np.zeros(0, dtype=int)
+        return np.bincount(self.target, minlength=len(self.classes))
+
+    def describe(self) -> str:
+        text = f"{len(self):,} rows"
+        if self.groups is not None:
+            text += f" of {len(np.unique(self.groups)):,} {self.group_name}"
+        return text
+
+    def describe_rarest(self) -> str:
+        """Name the likely cause of trouble, such as "3 positives in 400 rows"."""
+        if self.classes is None or len(self.classes) > len(self) / 2:
+            return self.describe()
+        counts = self.class_counts()
+        count, label = int(counts.min()), self.labels[counts.argmin()]
+        if self.is_binary and label == 1:
+            return f"{count:,} positive{'s' * (count != 1)} in {self.describe()}"
+        return f"{count:,} of class {label!r} in {self.describe()}"
+
+
+def read_rows(
+    X: Any,
+    y: Array,
+    classes: Array | None,
+    groups: Array | None,
+    metadata: Mapping[str, Any],
+    y_as_given: Any = None,
+    suffix: str = "",
+) -> Rows:
+    is_series = hasattr(y_as_given, "iloc") and y_as_given.ndim == 1
+    metadata = {name: _read_metadata(name + suffix, v, len(y)) for name, v in metadata.items()}
+    X, target = indexable(X)[0], encode(y, classes)
+    return Rows(X, y_as_given if is_series else y, target, classes, groups, metadata)
+
+
+def _read_metadata(name: str, values: Any, n_rows: int) -> Any:
+    if "sample_weight" not in name:
+        return indexable(values)[0]
+    weights = column(name, values, n_rows).astype(float)
+    if weights.min() < 0 or not weights.any():
+        raise ValueError(f"{name} must be non-negative, with at least one non-zero weight.")
+    return weights

@@ -1,0 +1,96 @@
+"""The kinds of target: class labels, which become codes, and the values of a regression."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array
+from .columns import column, distinct
+
+# A label is common from this many rows, and this share of them.
+_COMMON = 5, 0.02
+
+
+def read_target(name: str, y: Any, n_rows: int | None = None) -> Array:
+    if y is None:
+        raise ValueError(f"Scoring requires {name} to be passed, but the target {name} is None.")
+    shape = np.shape(y) if hasattr(y, "shape") else np.asarray(y).shape
+    if len(shape) > 1 and shape[1] > 1:
+        raise ValueError(
+            f"{name} has shape {shape}, but multilabel and multioutput targets are not "
+            "supported. Evaluate one column at a time."
+        )
+    array = column(name, y, n_rows)
+    if not len(array):
+        raise ValueError(f"{name} is empty: there are 0 samples.")
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported in {name}.")
+    return array
+
+
+def is_continuous(values: Array) -> bool:
+    return values.dtype.kind == "f" and bool((values != np.rint(values)).any())
+
+
+def is_text(labels: Array) -> bool:
+    return isinstance(labels[0], str | bytes)
+
+
+def encode(y: Array, classes: Array | None) -> Array:
+    """Give labels as positions in ``classes``, or without classes, values as floats."""
+    if classes is not None:
+        return classes.searchsorted(y).astype(np.int8 if len(classes) < 128 else np.int32)
+    if y.dtype.kind not in "biuf":
+        raise ValueError(f"A regression target must be numeric; got {y[:3].tolist()}.")
+    return y.astype(float)
+
+
+def read_classes(columns: Mapping[str, Array], check_spelling: bool, remedy: str = "") -> Array:
+    """Give the sorted labels of several columns that should share them."""
+    labels = {}
+    for name, values in columns.items():
+        if is_continuous(values):
+            raise ValueError(
+                f"Unknown label type: {name} is continuous, but class labels are needed."
+            )
+        labels[name] = distinct(name, values)
+    first, *others = columns
+    for name in others:
+        ours, theirs = set(labels[name].tolist()), set(labels[first].tolist())
+        mixed = is_text(labels[name]) != is_text(labels[first])
+        if mixed or (check_spelling and ours - theirs and _respelt(columns[name], columns[first])):
+            raise ValueError(
+                f"{name} holds labels such as {sorted(ours - theirs)[:3]}, but {first} holds "
+                f"{sorted(theirs - ours or theirs)[:3]}. Spell and encode them the same way."
+                f"{'' if mixed else remedy}"
+            )
+    return np.unique(np.concatenate(list(labels.values())))
+
+
+def _respelt(a: Array, b: Array) -> bool:
+    """Say whether labels that only ``a`` holds look like other names for those of ``b``."""
+    in_a, in_b = Counter(a.tolist()), Counter(b.tolist())
+    if is_text(a) and set(map(_plain, in_a.keys() - in_b)) & set(map(_plain, in_b)):
+        return True
+    if not in_a.keys() & in_b:
+        return {*in_a, *in_b} != {0, 1}
+    # A common label has appeared while another has gone, as when 0 is written as -1.
+    return all(
+        any(
+            n >= max(_COMMON[0], _COMMON[1] * own.total()) for k, n in own.items() if k not in other
+        )
+        for own, other in ((in_a, in_b), (in_b, in_a))
+    )
+
+
+def _plain(label: Any) -> Any:
+    """Drop case, accents, spacing and final punctuation, and read "1.0" as 1."""
+    text = unicodedata.normalize("NFKD", str(label)).casefold()
+    with suppress(ValueError):
+        return float(text)
+    return re.sub(r"[\s_'\"\u0300-\u036f\u200b\ufeff]|-(?=\w)|[.,;:!]+\s*$", "", text)

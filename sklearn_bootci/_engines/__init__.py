@@ -1,1 +1,0 @@
-"""Layer 3: run the draws, by refitting or by rescoring fixed predictions."""

@@ -1,0 +1,1 @@
+"""Splits in, predictions out: clones, joblib and ``memory``."""

@@ -1,0 +1,140 @@
+"""Keep groups, and predefined folds, intact in the splits that an estimator makes itself."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import KFold, PredefinedSplit, StratifiedShuffleSplit, check_cv
+
+from .._data.columns import n_rows_of
+from .._data.rows import Rows
+from .._resampling.samplers import typical_class
+from .._typing import Array
+
+TrainTest = tuple[Array, Array]
+
+
+def is_predefined(cv: Any) -> bool:
+    return isinstance(cv, list | tuple | PredefinedSplit)
+
+
+class Lineage:
+    """Tell a splitter which of the rows of a fit it was handed.
+
+    A splitter nested in another sees a subset of the rows, perhaps transformed, and
+    no groups. But that subset is a training set that the outer splitter made, so it
+    can be recognised by its length and by the ups and downs of its targets.
+    """
+
+    def __init__(self, nested: bool) -> None:
+        self.nested = nested
+
+    def start(self, rows: Rows) -> None:
+        self.rows = rows.lean()
+        self.subsets: dict[int, dict[bytes, Array]] = {}
+        self._slot(np.arange(len(rows)))
+
+    def remember(self, subset: Array) -> int:
+        """Record a training set; give how much of it to use so that it has no twin."""
+        length = len(subset)
+        while self.nested and not np.array_equal(self._slot(subset[:length]), subset[:length]):
+            length -= 1
+        return length
+
+    def find(self, n_rows: int, y: Any) -> Array:
+        candidates = self.subsets.get(n_rows, {})
+        if len(candidates) == 1 and self._may_be(only := next(iter(candidates.values())), y):
+            return only
+        if y is None or _pattern(y) not in candidates:
+            raise ValueError(
+                "A step inside the estimator adds, drops or reorders rows before an inner "
+                "split, so that split cannot follow the groups or predefined folds. Move "
+                "the step inside the estimator that splits."
+            )
+        return candidates[_pattern(y)]
+
+    def _may_be(self, subset: Array, y: Any) -> bool:
+        """Allow for classes that were merged on the way, as by one-versus-rest."""
+        if y is None or self.rows.classes is None:
+            return y is None
+        target = self.rows.target[subset].tolist()
+        return len(set(zip(target, np.ravel(y).tolist(), strict=True))) == len(set(target))
+
+    def _slot(self, subset: Array) -> Array:
+        same_length = self.subsets.setdefault(len(subset), {})
+        return same_length.setdefault(_pattern(self.rows.target[subset]), subset)
+
+
+def _pattern(y: Any) -> bytes:
+    y = np.ravel(y)
+    return np.packbits(y[1:] > y[:-1]).tobytes()
+
+
+class InnerSplitter:
+    """The user's ``cv``, applied to whole groups and to the rows that a draw holds."""
+
+    def __init__(self, cv: Any, lineage: Lineage) -> None:
+        self.cv = cv
+        self.lineage = lineage
+
+    def __sklearn_clone__(self) -> "InnerSplitter":
+        return self
+
+    def __repr__(self) -> str:
+        return f"InnerSplitter({self.cv!r})"
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        subset = np.arange(len(self.lineage.rows)) if X is None else self._find(X, y)
+        return len(self._splits(self.lineage.rows.take(subset)))
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[TrainTest]:
+        subset = self._find(X, y)
+        for train, test in self._splits(self.lineage.rows.take(subset)):
+            yield train[: self.lineage.remember(subset[train])], test
+
+    def _find(self, X: Any, y: Any) -> Array:
+        return self.lineage.find(n_rows_of(X), y)
+
+    def _splits(self, rows: Rows) -> list[TrainTest]:
+        assert rows.origin is not None
+        if is_predefined(self.cv):
+            splits = _expand(check_cv(self.cv).split(), rows.origin)
+            if rows.groups is not None and not keeps_whole(splits, rows.groups):
+                raise ValueError("The estimator's predefined folds split a group in two.")
+            return [(train, test) for train, test in splits if len(train) and len(test)]
+        assert rows.groups is not None
+        if isinstance(self.cv, float):  # the share that a threshold search sets aside
+            cv = StratifiedShuffleSplit(1, test_size=self.cv, random_state=0)
+        else:
+            cv = check_cv(self.cv, rows.target, classifier=rows.classes is not None)
+        with warnings.catch_warnings():
+            # This only tries the splitter, which may say that it ignores groups.
+            warnings.filterwarnings(
+                "ignore", category=UserWarning, module="sklearn.model_selection"
+            )
+            splits = list(cv.split(rows.target, rows.target, rows.groups))
+            return splits if keeps_whole(splits, rows.groups) else _split_groups(cv, rows)
+
+
+def _split_groups(cv: Any, rows: Rows) -> list[TrainTest]:
+    """Split one stand-in row per group, in order of first appearance."""
+    assert rows.groups is not None
+    _, first, groups = np.unique(rows.groups, return_index=True, return_inverse=True)
+    groups = np.argsort(np.argsort(first))[groups]
+    y = rows.target[np.sort(first)] if rows.classes is None else typical_class(groups, rows.target)
+    try:
+        return _expand(cv.split(y, y, np.arange(len(y))), groups)
+    except ValueError:  # too few groups in a class to stratify
+        return _expand(KFold(max(2, min(cv.get_n_splits(y), len(y)))).split(y), groups)
+
+
+def _expand(splits: Any, keys: Array) -> list[TrainTest]:
+    return [
+        (np.flatnonzero(np.isin(keys, train)), np.flatnonzero(np.isin(keys, test)))
+        for train, test in splits
+    ]
+
+
+def keeps_whole(splits: list[TrainTest], groups: Array) -> bool:
+    return not any(np.isin(groups[test], groups[train]).any() for train, test in splits)

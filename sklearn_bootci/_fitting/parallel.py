@@ -1,0 +1,118 @@
+"""Fill the stores of a run with refits, through joblib. Nothing else in the package uses it."""
+
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
+from math import ceil
+
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn import config_context
+
+from .._options import progress
+from .._predictions.distributions import score_new_repeats
+from .._predictions.store import Fit, Predictions
+from .._threads import one_native_thread
+from .._warnings import capturing, record
+from .memory import digest, memory_key
+from .plan import Plan
+from .worker import Task, run_task
+
+# Beyond this share of failed fits, the others are too biased a sample to trust.
+_MOST_FAILED, _MOST_FAILED_IN_A_ROW = 0.2, 10
+# A batch should outlast its own dispatch, yet keep the progress bar moving.
+_BATCH_SECONDS = 0.01, 2.0
+_ATTEMPTS = 5
+
+
+def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: int) -> None:
+    """Bring every model's store up to these totals."""
+    models, is_search, first = range(len(stores)), plan.design.mode == "search", stores[0]
+    n_kept = 0 if plan.in_sample else min(store.capacity()[1] for store in stores)
+    folds = range(len(first.folds), n_repeats * first.n_folds)
+    draws = range(len(first.draws), n_draws)
+    tasks = [Task(model, True, number) for number in folds for model in models]
+    tasks += [Task(model, False, number, number < n_kept) for number in draws for model in models]
+    with one_native_thread(), progress(plan.options.verbose, len(tasks)) as advance:
+        if plan.options.memory is not None and not plan.memory_keys:
+            _open_memory(plan, is_search)
+        with closing(_run(plan, tasks)) as fits:
+            for task, fit in fits:
+                store = stores[task.model]
+                (store.folds if task.is_fold else store.draws).append(fit._replace(log=()))
+                record(fit.log)
+                if not is_search:  # a search may try candidates that cannot be fitted
+                    if fit.error:
+                        _check_failures(plan, store, folds.stop + n_draws)
+                    score_new_repeats(store)
+                advance(1)
+
+
+def _open_memory(plan: Plan, is_search: bool) -> None:
+    """Redo each model's first fit that works, since its answers are part of the key."""
+    inputs, splits = digest(plan.data), plan.splits
+    for model, learner in enumerate(plan.learners):
+        for number in range(1 if is_search else _MOST_FAILED_IN_A_ROW):
+            split = (splits.fold if is_search else splits.draw)(number)
+            fresh = None
+            with capturing():
+                with suppress(Exception):
+                    fresh = learner.fit_on(plan.data.train, split.train, split.seed)
+                if fresh is not None:
+                    plan.memory_keys[model] = memory_key(plan, inputs, model, fresh)
+                    run_task(plan, Task(model, is_search, number), fresh)
+                    break
+
+
+def _check_failures(plan: Plan, store: Predictions, n_planned: int) -> None:
+    failed = [fit.error is not None for fit in store.folds + store.draws]
+    in_a_row = sum(failed[-_MOST_FAILED_IN_A_ROW:]) == _MOST_FAILED_IN_A_ROW
+    if in_a_row or sum(failed) > _MOST_FAILED * n_planned:
+        raise ValueError(
+            f"Too many fits failed (the limit is {_MOST_FAILED:.0%}, or {_MOST_FAILED_IN_A_ROW} in "
+            f"a row), with {plan.data.train.describe_rarest()}. {notes_on_fits(plan, store)[0]}"
+        )
+
+
+def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
+    fits, notes = store.folds + store.draws, []
+    if errors := Counter(fit.error.rstrip(".") for fit in fits if fit.error):
+        [(error, count)] = errors.most_common(1)
+        notes.append(f"{errors.total()} of {len(fits)} fits failed, {count} of them with {error}.")
+    if n_lacking := sum(fit.lacks_class for fit in fits):
+        notes.append(
+            f"In {n_lacking} of {len(fits)} fits a class had no training row "
+            f"({plan.data.train.describe_rarest()}). Those models were still scored on all classes."
+        )
+    return tuple(notes)
+
+
+def _run(plan: Plan, tasks: Sequence[Task]) -> Generator[tuple[Task, Fit], None, None]:
+    n_jobs = plan.options.n_jobs
+    waiting = deque(_batches(tasks, n_jobs, plan.fit_seconds))
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            parallel = Parallel(n_jobs, batch_size=1, return_as="generator")
+        except ValueError:  # multiprocessing and Ray can only return everything at the end
+            parallel = Parallel(n_jobs, batch_size=1)
+        try:
+            for fits in parallel([delayed(_run_batch)(plan, batch) for batch in waiting]):
+                yield from zip(waiting.popleft(), fits, strict=True)
+            return
+        except CancelledError:  # a Dask worker died with its copy of the data, so send it again
+            if not attempts_left:
+                raise
+
+
+def _run_batch(plan: Plan, tasks: Sequence[Task]) -> list[Fit]:
+    with config_context(**plan.config), one_native_thread():
+        return [run_task(plan, task) for task in tasks]
+
+
+def _batches(tasks: Sequence[Task], n_jobs: int | None, seconds: float) -> Iterator[Sequence[Task]]:
+    """Shrink the batches towards the end, so that the workers finish together."""
+    smallest, largest = (ceil(limit / max(seconds, 1e-4)) for limit in _BATCH_SECONDS)
+    while tasks:
+        size = min(max(ceil(len(tasks) / (3 * effective_n_jobs(n_jobs))), smallest), largest)
+        yield tasks[:size]
+        tasks = tasks[size:]

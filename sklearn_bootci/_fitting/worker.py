@@ -1,0 +1,77 @@
+"""Make and score any one fit of a run, from its number alone."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .._data.responses import PredictedRows, respond
+from .._metrics.weighted import methods_of, names_of, score_once
+from .._predictions.pooling import standardise
+from .._predictions.store import Fit
+from .._resampling.splits import Split
+from .._warnings import capturing
+from .learner import Fitted
+from .memory import fetch
+from .plan import Plan
+
+_SHARED_ROWS = 500
+
+
+class Task(NamedTuple):
+    model: int
+    is_fold: bool
+    number: int
+    is_kept: bool = True
+
+
+class _FitFailed(Exception):
+    """The estimator's own error, as opposed to a metric's."""
+
+
+def run_task(plan: Plan, task: Task, fitted: Fitted | None = None) -> Fit:
+    """Fit and predict, unless ``memory`` has the predictions, and score them."""
+    metrics, key = plan.metrics[task.model], plan.memory_keys.get(task.model)
+    split = (plan.splits.fold if task.is_fold else plan.splits.draw)(task.number)
+    predict = partial(_predict, plan, task, split, fitted)
+    try:
+        fit = fetch(plan.options.memory, (key, split, task.is_fold), predict) if key else predict()
+    except _FitFailed as error:
+        return Fit(np.full(len(names_of(metrics)), np.nan), error=str(error))
+    rows = plan.data.scored
+    if not any(metric.needs_X for metric in metrics):
+        rows = rows.lean(keep_index=not all(metric.kernel for metric in metrics))
+    predicted = PredictedRows(rows.take(fit.indices), fit.responses)
+    with capturing() as log:
+        scores = score_once(metrics, predicted, fit.counts)
+    scores[..., [metric.needs_model for metric in metrics for _ in metric.names]] = fit.scores
+    fit = fit._replace(scores=scores, log=[*fit.log, *log])
+    return fit if task.is_kept else fit.without_predictions()
+
+
+def _predict(plan: Plan, task: Task, split: Split, fitted: Fitted | None) -> Fit:
+    """Give a fit's responses, and the scores of the metrics that need the model itself."""
+    learner, metrics, train = plan.learners[task.model], plan.metrics[task.model], plan.data.train
+    indices, counts, scores = split.test, split.counts, np.empty(0)
+    with capturing() as log:
+        try:
+            model, used, lacks_class = fitted or learner.fit_on(train, split.train, split.seed)
+            if plan.in_sample:
+                indices = np.arange(len(train))
+                sets = split.test, used, indices
+                counts = np.array([np.bincount(own, minlength=len(train)) for own in sets])
+            columns = used if learner.pairwise else None
+            rows = plan.data.scored.take(indices, columns)
+            responses = respond(model, rows, methods_of(metrics))
+            # Stratified folds of rows share their prevalence, so their probabilities are alike.
+            unlike = ["decision_function", "predict_proba"][: 1 + (plan.design.unit != "rows")]
+            if task.is_fold and (methods := responses.keys() & unlike):
+                spaced = np.unique(np.linspace(0, len(train) - 1, _SHARED_ROWS).astype(int))
+                responses |= standardise(model, responses, methods, train.take(spaced, columns))
+        except Warning:
+            raise  # the user has asked for warnings to be errors
+        except Exception as error:
+            raise _FitFailed(f"{type(error).__name__}: {error}") from error
+        if of_model := [metric for metric in metrics if metric.needs_model]:
+            scores = score_once(of_model, PredictedRows(rows, responses, model), counts)
+    return Fit(scores, indices.astype(np.int32), counts, responses, lacks_class, log=log)

@@ -1,0 +1,1 @@
+"""From score distributions to standard errors, intervals and differences."""

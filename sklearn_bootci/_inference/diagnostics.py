@@ -1,0 +1,93 @@
+"""One policy for too little data and for undefined scores."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .._data.rows import Rows
+from .._typing import Array
+from .._warnings import error_of
+from ..exceptions import BootstrapWarning
+from .distribution import Distributions, MetricInfo
+
+# Beyond this share of undefined draws, the others are too biased a sample to trust.
+MOST_UNDEFINED = 0.5
+FEWEST_EVENTS = 3
+
+
+def check_enough_events(rows: Rows, units: Array | None) -> None:
+    """Refuse, before any fit, data whose draws would mostly hold a single class."""
+    if rows.classes is None:
+        return
+    target = rows.target
+    if units is not None:
+        target = np.unique(units * len(rows.classes) + target) % len(rows.classes)
+    if np.count_nonzero(np.bincount(target) >= FEWEST_EVENTS) < 2:
+        raise ValueError(
+            f"Too little data to refit on draws: {rows.describe_rarest()}. Two classes must each "
+            f"occur in at least {FEWEST_EVENTS} independent rows, groups or blocks."
+        )
+
+
+def check_estimate(name: Hashable, estimate: float, info: MetricInfo, rows: Rows) -> None:
+    if not np.isfinite(estimate) and not _predicts_almost_none(info, rows):
+        raise _refusal(name, f"{name} is undefined on the scored rows", rows)
+    low, high = info.bounds
+    if not np.isnan(estimate) and not np.isclose(np.clip(estimate, low, high), estimate):
+        raise ValueError(f"{name} is {estimate:g}, outside its bounds ({low:g}, {high:g}).")
+
+
+def check_resamples(distributions: Distributions, rows: Rows) -> tuple[Distributions, list[str]]:
+    """Refuse distributions that are too thin, and note any draws without a score."""
+    checked, notes = dict(distributions), []
+    for name, distribution in distributions.items():
+        check_estimate(name, distribution.estimate, distribution.info, rows)
+        n_draws, n_valid = len(distribution.scores), len(distribution.valid)
+        cause = cause_of_nan(name, rows) if n_valid < n_draws else ""
+        if _predicts_almost_none(distribution.info, rows):
+            estimate = float(np.nan_to_num(distribution.estimate))
+            checked[name] = replace(distribution, estimate=estimate)
+            cause = "the model hardly ever predicts its class"
+        elif n_valid < max(2, (1 - MOST_UNDEFINED) * n_draws):
+            problem = f"Too few valid draws: {name} is defined in {n_valid} of {n_draws}"
+            raise _refusal(name, problem, rows)
+        if not distribution.info.has_bound:
+            notes.append(
+                f"{name} is the same in every draw, which is not certainty, so it has no bound. "
+                "If it has a range, declare that with bounds=."
+            )
+        if n_undefined := n_draws - n_valid - distribution.design.n_failed_draws:
+            notes.append(
+                f"{name} is undefined in {n_undefined} of {n_draws} draws ({cause}); they are NaN."
+            )
+    return checked, notes
+
+
+def cause_of_nan(name: Hashable, rows: Rows) -> str:
+    if raised := error_of(name):
+        return f"it raised {raised.category.__name__}: {raised.message}"
+    return rows.describe_rarest()
+
+
+def _refusal(name: Hashable, problem: str, rows: Rows) -> Exception:
+    """Give the metric's own exception if it raised one, and otherwise blame the rows."""
+    problem += f", with {rows.describe_rarest()}."
+    if (raised := error_of(name)) is None:
+        return ValueError(f"{problem} Add rows or choose another metric.")
+    error: Exception = raised.rebuilt()
+    error.add_note(problem)
+    return error
+
+
+def _predicts_almost_none(info: MetricInfo, rows: Rows) -> bool:
+    """Spot precision of a class that is hardly predicted; its count alone bounds it."""
+    is_tiny_share = np.isfinite(info.bounds.span) and info.n_rows < FEWEST_EVENTS
+    return bool(is_tiny_share and min(rows.class_counts(), default=0) >= FEWEST_EVENTS)
+
+
+def warn_once(notes: Sequence[str]) -> None:
+    """Sum up the trouble of a whole run in one warning."""
+    if notes:
+        warnings.warn(" ".join(notes), BootstrapWarning, stacklevel=2)

@@ -1,0 +1,127 @@
+"""Paired differences between scores that share their draws."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import hypot
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from .distribution import Distributions, Range, ScoreDistribution
+from .intervals import interval
+from .variance import finite_mean
+
+_N_SIMULATIONS = 20_000
+
+
+def subtract(a: ScoreDistribution, b: ScoreDistribution, n_tests: float = 1.0) -> ScoreDistribution:
+    infos, span = (a.info, b.info), max(a.info.bounds.span, b.info.bounds.span)
+    cost = max(max(info.error_cost, *info.edge_costs) for info in infos)
+    # se >= 2 cost / n: models that agree on all n rows may still differ on about 4 in n.
+    floor = 2 * cost / max(min(a.info.n_rows, b.info.n_rows), 1)
+    info = a.info._replace(
+        bounds=Range(-span, span),
+        n_independent=min(a.info.n_independent, b.info.n_independent),
+        min_standard_error=max(floor, hypot(a.info.min_standard_error, b.info.min_standard_error)),
+        has_bound=a.info.has_bound and b.info.has_bound,
+        self_tuning=a.info.self_tuning or b.info.self_tuning,
+    )
+    theirs = b.arrays()
+    fields: dict[str, Any] = {k: ours - theirs[k] for k, ours in a.arrays().items() if k in theirs}
+    fields |= {"info": info, "design": a.design, "is_difference": True, "n_tests": n_tests}
+    return ScoreDistribution(a.estimate - b.estimate, **fields)
+
+
+def p_value(difference: ScoreDistribution) -> float:
+    """Find, by bisection, the least alpha at which the two-sided interval leaves out 0."""
+
+    def excludes_zero(log_alpha: float) -> bool:
+        low, high = interval(difference, -np.expm1(log_alpha))
+        return low > 0 or high < 0
+
+    if np.isnan(difference.estimate) or "p_value" in difference.stored:
+        return difference.stored.get("p_value", np.nan)
+    covers, excludes = np.log(1e-15), -1e-9
+    if not excludes_zero(excludes):
+        return 1.0
+    for _ in range(40):
+        middle = (covers + excludes) / 2
+        covers, excludes = (covers, middle) if excludes_zero(middle) else (middle, excludes)
+    return float(np.exp(excludes))
+
+
+def equivalent_tests(members: Sequence[ScoreDistribution], *, pairs: bool) -> float:
+    """Give m such that Šidák's rule for m tests has the max-t critical value.
+
+    The tests are of the members, or of all their pairs, correlated as the shared draws are.
+    """
+    n_tests = len(members) * (len(members) - 1) // 2 if pairs else len(members)
+    if n_tests <= 1:
+        return 1.0
+    level = members[0].design.confidence_level
+    draws = np.array([member.scores for member in members])
+    draws = np.nan_to_num(draws - finite_mean(draws, axis=1)[:, None])
+    variances, axes = np.linalg.eigh(draws @ draws.T)
+    factors = axes * np.sqrt(np.maximum(variances, 0))  # covariance ∝ factors @ factors.T
+    noise = np.random.default_rng(0).standard_normal((len(members), _N_SIMULATIONS))
+    max_t = np.zeros(_N_SIMULATIONS)
+    for rows in [factors[:i] - factors[i] for i in range(1, len(members))] if pairs else [factors]:
+        sds = np.linalg.norm(rows, axis=1)
+        varying = sds > 1e-6 * np.abs(factors).max()
+        t = rows[varying] / sds[varying, None] @ noise
+        max_t = np.maximum(max_t, np.abs(t).max(axis=0, initial=0))
+    alpha = 2 * ndtr(-np.quantile(max_t, level))
+    return float(np.clip(np.log(level) / np.log1p(-alpha), 1, n_tests)) if alpha < 1 else 1.0
+
+
+@dataclass(eq=False)
+class Contrasts:
+    """One metric's distributions for several models or subgroups, by name.
+
+    For a loaded comparison, ``stored`` has ``n_tests``, and in ``pairs[i][j]`` the
+    se and df of the difference between members i >= j.
+    """
+
+    members: Distributions
+    adjust: bool
+    stored: Mapping[str, Any] | None = None
+
+    @cached_property
+    def judged(self) -> list[Hashable]:
+        return [name for name, member in self.members.items() if not np.isnan(member.estimate)]
+
+    @cached_property
+    def n_tests(self) -> float:
+        if self.stored and "n_tests" in self.stored:
+            return self.stored["n_tests"]
+        # Sorting makes the simulation independent of the order of the names.
+        members = [self.members[name] for name in sorted(self.judged, key=str)]
+        return equivalent_tests(members, pairs=True) if self.adjust else 1.0
+
+    def difference(self, a: Hashable, b: Hashable) -> ScoreDistribution:
+        difference = subtract(self.members[a], self.members[b], self.n_tests)
+        if not self.stored:
+            return difference
+        j, i = sorted(map(list(self.members).index, (a, b)))
+        return replace(difference, stored=self.stored["pairs"][i][j])
+
+    @property
+    def greater_is_better(self) -> bool | None:
+        return next(iter(self.members.values())).info.greater_is_better
+
+    @cached_property
+    def best(self) -> Hashable:
+        """None if the metric has no direction, or no member has an estimate."""
+        if self.greater_is_better is None:
+            return None
+        pick = max if self.greater_is_better else min
+        return pick(self.judged, key=lambda name: self.members[name].estimate, default=None)
+
+    @property
+    def tied(self) -> list[Hashable]:
+        """The members that cannot be told from the best."""
+        names = [] if self.greater_is_better is None else self.judged
+        bounds = {name: interval(self.difference(self.best, name)) for name in names}
+        return [name for name, (low, high) in bounds.items() if low <= 0 <= high]

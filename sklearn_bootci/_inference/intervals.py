@@ -1,0 +1,193 @@
+"""Interval formulas. Each maps a score distribution and one tail's error rate to two bounds."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
+
+from .._typing import Array
+from .._validation import check_choice, check_share
+from .distribution import Design, MetricInfo, ScoreDistribution
+from .variance import finite_variance, standard_error
+
+Bounds = tuple[float, float]
+
+
+class ConfidenceInterval(NamedTuple):
+    """The two bounds of an interval.
+
+    Examples
+    --------
+    >>> from sklearn_bootci import ConfidenceInterval
+    >>> low, high = ConfidenceInterval(low=0.84, high=0.91)
+    >>> low
+    0.84
+    """
+
+    low: float
+    high: float
+
+
+def _auto(distribution: ScoreDistribution, tail: float) -> Bounds:
+    if not distribution.info.has_bound:
+        return -np.inf, np.inf
+    estimate, info, design = distribution.estimate, distribution.info, distribution.design
+    (low, high), (se, df) = info.bounds, standard_error(distribution)
+    z = -ndtri(tail)
+    se *= stdtrit(df, tail) / -z if z else 1.0  # so that z * se is t * se
+    if distribution.is_difference:
+        return estimate - z * se, estimate + z * se
+    if np.isfinite(span := high - low):
+        bounds = _wilson((estimate - low) / span, se / span, info, z)
+        return low + span * bounds[0], low + span * bounds[1]
+    if np.isfinite(low) or np.isfinite(high):
+        end, sign = (low, 1) if np.isfinite(low) else (high, -1)
+        loss = sign * (estimate - end)
+        cost = info.error_cost if loss > 0 else max(info.error_cost, *info.edge_costs)
+        near, far = (end + sign * bound for bound in _log_scale(loss, se, cost, info, z))
+        return (near, far) if sign > 0 else (far, near)
+    if design.mode == "statistic" and distribution.jackknife is not None and distribution.varies:
+        # BCa, with each arm multiplied by (t * se) / (z * sd of the draws).
+        sd = np.sqrt(design.variance_scale * finite_variance(distribution.scores))
+        low, high = estimate + se / sd * (np.array(_bca(distribution, tail)) - estimate)
+        return low, high
+    # Away from an edge, such as a count's 0, the score is skewed as a loss is.
+    below, above = (
+        _log_scale(distance, se, cost, info, z)[1] - distance if distance or cost else z * se
+        for distance, cost in zip(info.from_edges[::-1], info.edge_costs, strict=True)
+    )
+    return estimate - below, estimate + above
+
+
+def _wilson(p: float, se: float, info: MetricInfo, z: float) -> Bounds:
+    if not info.n_rows:
+        return 0.0, 1.0
+    p = min(max(p, 0.0), 1.0)
+    # n = p(1 - p) / se², with 1 / rows added above and 1 / (rows * units) below, so that
+    # it is still n for a binomial share, and is the number of units at p = 0 or 1.
+    n = (p * (1 - p) + 1 / info.n_rows) / (se**2 + 1 / info.n_rows / info.n_units)
+
+    def lower(p: float) -> float:
+        c = z**2 / n
+        bound = (p + c / 2 - z * np.sqrt((p * (1 - p) + c / 4) / n)) / (1 + c)
+        if (events := p * n) < min(3, n / 2):
+            # Wilson's bound is too high after one or two events, where Poisson's is exact.
+            exact = gammaincinv(events, ndtr(-z)) / n if events > 1e-9 else 0.0
+            bound -= max(bound - exact, 0) * min(3 - events, 1)
+        return float(bound)
+
+    return lower(p), 1 - lower(1 - p)
+
+
+def _log_scale(loss: float, se: float, cost: float, info: MetricInfo, z: float) -> Bounds:
+    """Give loss * exp(± z se / loss), with room above for errors that no row shows."""
+    factor = np.exp(z * min(se / loss, 3.0)) if loss > 0 else 1.0  # capped for a loss near 0
+    unseen = cost * z * abs(z) / (info.n_units + z**2)  # Wilson's bound for 0 of n, times cost
+    return loss / factor, max(loss * factor, loss + z * se, loss + unseen)
+
+
+def _draws(distribution: ScoreDistribution) -> Array:
+    """Give the valid draws, rescaled if fixed rows were drawn at another size."""
+    estimate, design = distribution.estimate, distribution.design
+    if design.mode in ("fixed", "statistic") and design.variance_scale != 1:
+        return estimate + np.sqrt(design.variance_scale) * (distribution.valid - estimate)
+    return distribution.valid
+
+
+def _percentile(distribution: ScoreDistribution, tail: float) -> Bounds:
+    low, high = np.quantile(_draws(distribution), [tail, 1 - tail])
+    return low, high
+
+
+def _basic(distribution: ScoreDistribution, tail: float) -> Bounds:
+    low, high = _percentile(distribution, tail)
+    return 2 * distribution.estimate - high, 2 * distribution.estimate - low
+
+
+def _normal(distribution: ScoreDistribution, tail: float) -> Bounds:
+    half_width = -ndtri(tail) * _draws(distribution).std(ddof=1)
+    return distribution.estimate - half_width, distribution.estimate + half_width
+
+
+def corrected_t_half_width(scores: Array, test_per_train: float, tail: float) -> float:
+    """Nadeau and Bengio (2003): t * sqrt(s² (1 / splits + n_test / n_train))."""
+    n_splits = max(int(np.isfinite(scores).sum()), 2)
+    variance = finite_variance(scores) * (1 / n_splits + test_per_train)
+    return float(-stdtrit(n_splits - 1, tail) * np.sqrt(variance))
+
+
+def _corrected_t(distribution: ScoreDistribution, tail: float) -> Bounds:
+    estimate, folds = distribution.estimate, distribution.folds
+    assert folds is not None
+    half_width = corrected_t_half_width(folds.ravel(), 1 / (folds.shape[1] - 1), tail)
+    return estimate - half_width, estimate + half_width
+
+
+def _bca(distribution: ScoreDistribution, tail: float) -> Bounds:
+    """Efron (1987): the quantiles at Φ(z0 + (z0 ± z) / (1 - a (z0 ± z)))."""
+    estimate, jackknife, draws = distribution.estimate, distribution.jackknife, _draws(distribution)
+    assert jackknife is not None
+    # Draws that equal the estimate, to rounding, count as half below it.
+    tied = np.abs(draws - estimate) <= 1e-9 * np.ptp(draws)
+    below = np.where(tied, 0.5, draws < estimate).mean()
+    z0 = ndtri(np.clip(below, 0.5 / len(draws), 1 - 0.5 / len(draws)))
+    left_out, a = jackknife[np.isfinite(jackknife)], 0.0
+    if len(left_out) and np.ptp(left_out) > 1e-9 * np.ptp(draws):
+        influence = left_out.mean() - left_out
+        a = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
+    shifted = z0 + ndtri(tail) * np.array([1, -1])
+    low, high = np.quantile(draws, ndtr(z0 + shifted / np.maximum(1 - a * shifted, 1e-9)))
+    return low, high
+
+
+METHODS: dict[str, Callable[[ScoreDistribution, float], Bounds]] = {
+    "auto": _auto,
+    "percentile": _percentile,
+    "basic": _basic,
+    "normal": _normal,
+    "corrected_t": _corrected_t,
+    "bca": _bca,
+}
+
+
+def check_method(method: str, design: Design) -> None:
+    check_choice("method", method, METHODS)
+    if method == "corrected_t" and design.mode != "out_of_bag":
+        needs = "the folds of an out-of-bag run"
+    elif method == "bca" and (design.mode not in ("fixed", "statistic") or design.unit == "blocks"):
+        needs = "a fixed model or statistic on independent rows or groups"
+    else:
+        return
+    raise ValueError(f"method={method!r} is valid only for {needs}. Use method='auto'.")
+
+
+def interval(
+    distribution: ScoreDistribution,
+    level: float | None = None,
+    method: str | None = None,
+    alternative: str = "two-sided",
+) -> ConfidenceInterval:
+    """A ``level`` or ``method`` of None is the run's own."""
+    design, stored = distribution.design, distribution.stored
+    own = design.confidence_level, design.method, "two-sided"
+    level, method = own[0] if level is None else level, method or own[1]
+    if "low" in stored and (level, method, alternative) == own:
+        return ConfidenceInterval(stored["low"], stored["high"])
+    check_share("confidence_level", level, 0.95)
+    check_method(method, design)
+    check_choice("alternative", alternative, ("two-sided", "greater", "less"))
+    if np.isnan(distribution.estimate):
+        return ConfidenceInterval(np.nan, np.nan)
+    alpha = -np.expm1(np.log(level) / distribution.n_tests)  # Šidák: 1 - level^(1 / tests)
+    tail = alpha / 2 if alternative == "two-sided" else alpha
+    formula = METHODS[method] if distribution.varies else _auto
+    low, high = formula(distribution, tail)
+    # Where a textbook rule collapses to a point, the default still has honest bounds.
+    if formula is not _auto and abs(high - low) <= 1e-12 * abs(high):
+        low, high = _auto(distribution, tail)
+    bounds = distribution.info.bounds
+    return ConfidenceInterval(
+        bounds.low if alternative == "less" else float(np.clip(low, *bounds)),
+        bounds.high if alternative == "greater" else float(np.clip(high, *bounds)),
+    )

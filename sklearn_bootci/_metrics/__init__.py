@@ -1,0 +1,1 @@
+"""What each metric reads and means, and the one routine that scores under draws."""

@@ -1,0 +1,1 @@
+"""The store of predictions, and the score distributions that come from it."""

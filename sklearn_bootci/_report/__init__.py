@@ -1,0 +1,1 @@
+"""Tables, sentences, plots, pages and JSON."""

@@ -1,0 +1,1 @@
+"""Schemes, draws, folds and splits."""

@@ -1,0 +1,211 @@
+"""Draws, folds and held-out splits of one particular set of rows."""
+
+from enum import IntEnum
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from .._typing import Array
+
+# Fewer independent rows, groups or blocks than this cannot show how a score varies.
+MIN_UNITS = 5
+N_FOLDS = 10
+_EXACT_JACKKNIFE = 128
+_JACKKNIFE_PARTS = 32
+
+
+class Stream(IntEnum):
+    """What a generator is for, so that no two purposes share random numbers."""
+
+    DRAW = 0
+    FOLD = 1
+    SPLIT = 2
+    MODEL = 3
+    JACKKNIFE = 4
+    RESCORE = 5
+
+
+def generator(seed: int, stream: Stream, *position: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream, *position)))
+
+
+def repeated(counts: Array) -> Array:
+    """Turn counts into sorted row indices."""
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def part_of(size: float, whole: int) -> int:
+    """Read a float as a share of ``whole`` and an integer as a number."""
+    return int(size) if isinstance(size, int | np.integer) else ceil(size * whole - 1e-9)
+
+
+class Sampler:
+    """Resample independent units: single rows, or whole groups of them.
+
+    ``classes`` balances folds and splits. It balances draws only if ``stratified``.
+    """
+
+    length = 1
+    gap = 0
+
+    def __init__(
+        self,
+        n_rows: int,
+        *,
+        groups: Array | None = None,
+        classes: Array | None = None,
+        stratified: bool = False,
+        draw_size: float | None = None,
+    ) -> None:
+        self.n_rows = n_rows
+        self.units = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        self.n_units = n_rows if self.units is None else int(self.units.max()) + 1
+        self.classes = classes
+        self.stratified = stratified
+        self.n_drawn = self.n_units if draw_size is None else part_of(draw_size, self.n_units)
+        self.drawn_share = self.n_drawn / self.n_units
+        self.n_folds = min(N_FOLDS, self.n_units)
+        self.draws_plain_rows = groups is None and not stratified and self.n_drawn == n_rows
+        self.unit_name = "rows" if groups is None else "groups"
+        self.description = "rows" if groups is None else "whole groups"
+        self.description += " within each class" if stratified else ""
+
+    @property
+    def out_of_bag_scale(self) -> float:
+        """Nadeau and Bengio's n_test / n_train: Var(score on all rows) / Var(out-of-bag score)."""
+        share = float(np.exp(-self.drawn_share * (1 + 2 * self.gap / self.length)))
+        return min(share / (1 - share), 1.0)
+
+    def check_size(self, what: str) -> None:
+        if self.n_units < MIN_UNITS:
+            raise ValueError(
+                f"{what} hold {self.n_units} {self.unit_name} (n_samples={self.n_rows}); "
+                f"an interval needs at least {MIN_UNITS}."
+            )
+
+    def counts(self, rng: np.random.Generator) -> Array:
+        """Draw how many times each row is taken."""
+        if self.stratified:
+            share = self.drawn_share
+            drawn = np.concatenate(
+                [rng.choice(rows, max(1, round(share * len(rows)))) for rows in self._by_class]
+            )
+        else:
+            drawn = rng.integers(self.n_units, size=self.n_drawn)
+        return self._per_row(np.bincount(drawn, minlength=self.n_units))
+
+    def indices(self, rng: np.random.Generator) -> Array:
+        """Draw rows in an order that a statistic may depend on."""
+        if self.draws_plain_rows:
+            return rng.integers(self.n_rows, size=self.n_rows)
+        return repeated(self.counts(rng))
+
+    def out_of_bag(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Draw training rows, with repeats, that leave at least one row to score."""
+        for _ in range(100):
+            counts = self.counts(rng)
+            scored = np.flatnonzero(~self._near(counts > 0))
+            if len(scored):
+                return repeated(counts), scored
+        raise ValueError("The draws leave no rows to score. Lower draw_size or gap.")
+
+    def jackknife_parts(self, rng: np.random.Generator) -> Array:
+        """Number the parts to leave out in turn: single units, or random sets of many."""
+        if self.n_units <= _EXACT_JACKKNIFE:
+            return self._per_row(np.arange(self.n_units, dtype=np.uint8))
+        return self._per_row(rng.integers(_JACKKNIFE_PARTS, size=self.n_units, dtype=np.uint8))
+
+    def folds(self, rng: np.random.Generator) -> Array:
+        """Give each row the number of its fold."""
+        folds = np.empty(self.n_units, dtype=np.int8)
+        folds[self._shuffled(rng)] = np.arange(self.n_units) % self.n_folds
+        return self._per_row(folds)
+
+    def hold_out(self, rng: np.random.Generator, test_size: float) -> tuple[Array, Array]:
+        n_test = self._n_held_out(test_size, self.n_units)
+        evenly = (np.arange(n_test) + rng.random()) * self.n_units / n_test
+        held = np.zeros(self.n_units, dtype=bool)
+        held[self._shuffled(rng)[evenly.astype(int)]] = True
+        return self.split(self._per_row(held))
+
+    def split(self, scored: Array) -> tuple[Array, Array]:
+        """Give the rows that may train a model for the masked rows, then those rows."""
+        return np.flatnonzero(~self._near(scored)), np.flatnonzero(scored)
+
+    def _n_held_out(self, test_size: float, whole: int) -> int:
+        n_test = part_of(test_size, whole)
+        if n_test >= whole - self.gap:
+            raise ValueError(f"test_size={test_size} leaves nothing to train on.")
+        return n_test
+
+    def _near(self, mask: Array) -> Array:
+        return maximum_filter1d(mask, 2 * self.gap + 1) if self.gap else mask
+
+    def _per_row(self, per_unit: Array) -> Array:
+        return per_unit if self.units is None else per_unit[self.units]
+
+    def _shuffled(self, rng: np.random.Generator) -> Array:
+        """Order the units by class, at random within each."""
+        order = rng.permutation(self.n_units)
+        if self.classes is None:
+            return order
+        return order[np.argsort(self._strata[order], kind="stable")]
+
+    @cached_property
+    def _strata(self) -> Array:
+        assert self.classes is not None
+        return self.classes if self.units is None else typical_class(self.units, self.classes)
+
+    @cached_property
+    def _by_class(self) -> list[Array]:
+        return [np.flatnonzero(self._strata == label) for label in np.unique(self._strata)]
+
+
+class BlockSampler(Sampler):
+    """Resample runs of consecutive rows, wrapping round so that the ends count fully."""
+
+    def __init__(
+        self, n_rows: int, block_length: int | None, gap: int | None, draw_size: float | None
+    ) -> None:
+        self.length = block_length or max(1, round(n_rows**0.5))
+        self.gap = ceil(self.length / 4) if gap is None else gap
+        blocks = np.arange(n_rows) * max(1, n_rows // self.length) // n_rows
+        super().__init__(n_rows, groups=blocks)
+        self.n_drawn_rows = n_rows if draw_size is None else part_of(draw_size, n_rows)
+        self.drawn_share = self.n_drawn_rows / n_rows
+        self.unit_name, self.description = "blocks", f"blocks of {self.length} consecutive rows"
+
+    def indices(self, rng: np.random.Generator) -> Array:
+        starts = rng.integers(self.n_rows, size=(ceil(self.n_drawn_rows / self.length), 1))
+        return (starts + np.arange(self.length)).ravel()[: self.n_drawn_rows] % self.n_rows
+
+    def counts(self, rng: np.random.Generator) -> Array:
+        return np.bincount(self.indices(rng), minlength=self.n_rows)
+
+    def folds(self, rng: np.random.Generator) -> Array:
+        shifted = (np.arange(self.n_rows) + rng.integers(self.n_rows)) % self.n_rows
+        return shifted * self.n_folds // self.n_rows
+
+    def hold_out(self, rng: np.random.Generator, test_size: float) -> tuple[Array, Array]:
+        n_test = self._n_held_out(test_size, self.n_rows)
+        return self.split(np.arange(self.n_rows) >= self.n_rows - n_test)
+
+
+def typical_class(groups: Array, classes: Array) -> Array:
+    """Give each group the class that it holds the largest share of."""
+    n_classes = int(classes.max()) + 1
+    table = np.bincount(groups * n_classes + classes, minlength=(groups.max() + 1) * n_classes)
+    table = table.reshape(-1, n_classes)
+    return (table / np.maximum(table.sum(axis=0), 1)).argmax(axis=1)
+
+
+def effective_size(mask: Array, weights: Array | None, units: Array | None = None) -> float:
+    """Give Kish's effective number of rows, or of units, under a mask."""
+    if weights is None and units is None:
+        return float(np.count_nonzero(mask))
+    sizes = mask if weights is None else mask * weights
+    if units is not None:
+        sizes = np.bincount(units, sizes)
+    return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0

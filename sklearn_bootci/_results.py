@@ -1,0 +1,459 @@
+"""The two kinds of result. They share a module because each leads to the other."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from ._data.columns import by_name
+from ._inference import differences, intervals
+from ._inference.diagnostics import warn_once
+from ._inference.distribution import Distributions, ScoreDistribution, Selection
+from ._inference.intervals import ConfidenceInterval
+from ._predictions.breakdown import along_curve, available_curves, by_subgroup
+from ._predictions.store import STORE_BYTES, Predictions
+from ._report import format_1, gates, serialization, summaries
+from ._report.displays import Band, CurveDisplay, DistributionDisplay, ForestDisplay
+from ._report.page import Section, write_page
+from ._report.summaries import methods_paragraph
+from ._report.tables import Block, Printable
+from ._typing import Array, ByMetric, Data, PerMetric, Scoring, Several, T
+from ._warnings import relaying
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+Thresholds = float | Mapping[Any, float] | None
+
+
+def _each(compute: Callable[[ScoreDistribution], T], doc: str) -> PerMetric[T]:
+    return PerMetric(lambda result: result._map(compute), doc=doc)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BootstrapResult(Printable, ByMetric[Scoring]):
+    """An estimate with its interval, and all that is needed to compute other intervals.
+
+    Results come from :class:`BootstrapEvaluator` and the functions. With several
+    metrics, each number below is a dict by metric name, and ``result[name]`` gives
+    the result of one. A result is immutable and picklable.
+
+    Examples
+    --------
+    >>> from sklearn_bootci import bootstrap_predictions
+    >>> y = [0, 1] * 10
+    >>> result = bootstrap_predictions(y, y_pred=y, scoring="accuracy", random_state=0)
+    >>> result.estimate, round(result.ci.low, 3)
+    (1.0, 0.839)
+    >>> round(result.interval(confidence_level=0.9).low, 3)
+    0.881
+    """
+
+    _distributions: Distributions
+    _is_multimetric: bool
+    _notes: tuple[str, ...] = ()
+    _predictions: Predictions | None = None
+    _selection: Selection | None = None
+
+    def _by_metric(self, values: dict[Any, T]) -> T | dict[Any, T]:
+        # A callable that returns a dict gives several metrics too.
+        return values if self._is_multimetric or len(values) > 1 else next(iter(values.values()))
+
+    def _map(self, compute: Callable[[ScoreDistribution], T]) -> T | dict[Any, T]:
+        return self._by_metric({name: compute(own) for name, own in self._distributions.items()})
+
+    def __getitem__(self, metric: Hashable) -> "BootstrapResult":
+        if metric not in self._distributions:
+            raise KeyError(f"No metric {metric!r}; this result has {self.metrics}.")
+        own = {metric: self._distributions[metric]}
+        return BootstrapResult(own, False, self._notes, self._predictions, self._selection)
+
+    @property
+    def confidence_level(self) -> float:
+        """The level of ``ci``."""
+        return self._first.design.confidence_level
+
+    @property
+    def method(self) -> str:
+        """The rule behind ``ci``."""
+        return self._first.design.method
+
+    @property
+    def metrics(self) -> list[Any]:
+        """The names of the metrics."""
+        return list(self._distributions)
+
+    estimate = _each(lambda own: own.estimate, "The point estimate that ``ci`` belongs to.")
+    ci = _each(intervals.interval, "The interval, as ``ConfidenceInterval(low, high)``.")
+    scores = _each(lambda own: own.scores, "One score per draw; NaN if undefined or not fitted.")
+    n_valid = _each(lambda own: len(own.valid), "The number of draws that have a score.")
+    standard_error = _each(summaries.standard_error, 'The standard error of ``method="auto"``.')
+    mc_error = _each(summaries.mc_error, "The standard deviation of a bound over other seeds.")
+
+    @PerMetric
+    def p_value(self) -> float | dict[Any, float]:
+        """For a difference: two-sided, and below 1 - level exactly when ``ci`` excludes 0."""
+        if not self._first.is_difference:
+            raise AttributeError("Only a difference has a p_value. See Comparison.difference.")
+        return self._map(differences.p_value)
+
+    @PerMetric
+    def selection_bias(self) -> float | dict[Any, float]:
+        """For a search: its own score for the winner, minus ``estimate``.
+
+        For a metric such as R², this includes the gap between a mean over splits and
+        the score of their pooled predictions.
+        """
+        best = self._of_search.best_scores
+        return self._by_metric({name: best[name] - self[name].estimate for name in self.metrics})
+
+    @property
+    def win_rates(self) -> Array:
+        """For a search: each candidate's share of wins, in the order of ``cv_results_``."""
+        return np.array(self._of_search.win_rates)
+
+    @overload
+    def interval(  # type: ignore[overload-overlap]
+        self: ByMetric[Several],
+        confidence_level: float | None = ...,
+        method: str | None = ...,
+        alternative: str = ...,
+    ) -> dict[Any, ConfidenceInterval]: ...
+    @overload
+    def interval(
+        self, confidence_level: float | None = ..., method: str | None = ..., alternative: str = ...
+    ) -> ConfidenceInterval: ...
+    def interval(
+        self: Any,
+        confidence_level: float | None = None,
+        method: str | None = None,
+        alternative: str = "two-sided",
+    ) -> ConfidenceInterval | dict[Any, ConfidenceInterval]:
+        """Compute another interval from the same draws, without refitting.
+
+        Parameters
+        ----------
+        confidence_level : float, default=None
+            None keeps the result's own.
+        method : str, default=None
+            As in :class:`BootstrapEvaluator`. None keeps the result's own.
+        alternative : {"two-sided", "greater", "less"}, default="two-sided"
+            As in SciPy: "greater" gives a lower bound, and "less" an upper one. The
+            other end is the end of the metric's range.
+
+        Returns
+        -------
+        ConfidenceInterval
+        """
+        return self._map(lambda own: intervals.interval(own, confidence_level, method, alternative))
+
+    def require(self, *, at_least: Thresholds = None, at_most: Thresholds = None) -> None:
+        """Raise unless one-sided bounds, at the result's level, meet the thresholds.
+
+        It fails when a bound is undefined or rests on fewer than 50 valid draws. It
+        warns when a pass is within Monte Carlo error of failing.
+
+        Parameters
+        ----------
+        at_least, at_most : float or dict, default=None
+            One threshold for every metric, or a dict of thresholds by metric name.
+
+        Raises
+        ------
+        RequirementError
+            An ``AssertionError`` with one sentence per threshold missed.
+        """
+        gates.require(self._distributions, at_least, at_most)
+
+    @relaying()
+    def subgroups(self, labels: Data, *, adjust: bool = True) -> "Comparison[Scoring]":
+        """Score each subgroup of the rows, from kept predictions.
+
+        Parameters
+        ----------
+        labels : array-like of shape (n_samples,)
+            A label per row of ``X``, or of ``X_test`` if that was given, by position.
+            Missing labels form the subgroup "(missing)", and the others become text.
+        adjust : bool, default=True
+            Adjust the differences for the number of pairs of subgroups.
+
+        Returns
+        -------
+        Comparison
+            A result per label. Where a metric counts fewer than 10 observations, its
+            estimate is NaN and tables say "too small to judge".
+        """
+        subgroups = by_subgroup(self._kept, labels, self._distributions)
+        results: dict[Any, BootstrapResult[Scoring]] = {
+            s.label: BootstrapResult(s.distributions, self._is_multimetric, s.notes)
+            for s in subgroups
+        }
+        comparison = Comparison(results, adjust, "subgroup", {s.label: s.counts for s in subgroups})
+        warn_once(comparison._notes)
+        return comparison
+
+    def curve(self, kind: str, *, simultaneous: bool = False) -> Band:
+        """Compute a curve with a band, from kept predictions, by ``method="auto"``.
+
+        Parameters
+        ----------
+        kind : {"roc", "precision_recall", "calibration"}
+            The first two are on a grid of 0.02, 0.04, ..., 0.98. Calibration uses ten
+            equal bins, and needs a metric in ``scoring`` that reads probabilities.
+        simultaneous : bool, default=False
+            Whether the band should hold the whole curve at once, not each point alone.
+
+        Returns
+        -------
+        Band
+            A named tuple whose arrays are ``x``, ``estimate``, ``low`` and ``high``.
+        """
+        x, points, pos_label = along_curve(self._kept, kind, len(self._first.scores))
+        n_tests = differences.equivalent_tests(points, pairs=False) if simultaneous else 1.0
+        bounds = [intervals.interval(replace(p, n_tests=n_tests), method="auto") for p in points]
+        estimates, (low, high) = np.array([point.estimate for point in points]), np.array(bounds).T
+        return Band(kind, x, estimates, low, high, self.confidence_level, simultaneous, pos_label)
+
+    def plot_distribution(
+        self, metric: str | None = None, *, ax: "Axes | None" = None
+    ) -> DistributionDisplay:
+        """Plot the draws of one metric, by default the first, on ``ax`` or a new figure."""
+        return self._histogram(metric or self.metrics[0]).plot(ax)
+
+    def plot_forest(self, *, ax: "Axes | None" = None) -> ForestDisplay:
+        """Plot every metric's interval, on ``ax`` or a new figure."""
+        lines = [summaries.line(own, metric=name) for name, own in self._distributions.items()]
+        return ForestDisplay(lines, self.confidence_level, "estimate").plot(ax)
+
+    def plot_curve(
+        self, kind: str, *, simultaneous: bool = False, ax: "Axes | None" = None
+    ) -> CurveDisplay:
+        """Plot what :meth:`curve` returns, on ``ax`` or a new figure."""
+        return CurveDisplay(self.curve(kind, simultaneous=simultaneous)).plot(ax)
+
+    def to_frame(self) -> "DataFrame":
+        """Return a pandas frame with one row per metric."""
+        import pandas as pd
+
+        return pd.DataFrame(summaries.records(self._distributions)).set_index("metric")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return strict JSON data, with None for NaN, that :meth:`from_dict` loads.
+
+        It holds the intervals, every draw's score, the seed, the library versions and a
+        format version. It holds no predictions or other rows of data.
+        """
+        fields = {"multimetric": self._is_multimetric, "notes": self._notes}
+        return serialization.dump_result(self._distributions, self._selection, **fields)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "BootstrapResult[Any]":
+        """Load the output of :meth:`to_dict`, with the numbers that it was stored with.
+
+        All but subgroups and curves will work.
+        """
+        data = serialization.upgraded(data, format_1.upgrade_result)
+        distributions, selection = serialization.load_result(data)
+        return cls(distributions, data["multimetric"], tuple(data["notes"]), None, selection)
+
+    def to_html(
+        self,
+        path: str | PathLike[str],
+        *,
+        title: str = "Model validation",
+        subgroups: Data | None = None,
+    ) -> None:
+        """Write a self-contained report: table, trouble, plots and a methods paragraph.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write.
+        title : str, default="Model validation"
+            The page's heading.
+        subgroups : array-like, data frame or dict of array-like, default=None
+            Labels as for :meth:`subgroups`. Each column gets a section.
+        """
+        kinds = [] if self._predictions is None else available_curves(self._predictions)
+        columns = {} if subgroups is None else by_name(subgroups)
+        if not isinstance(columns, Mapping):
+            columns = {getattr(columns, "name", None) or "subgroup": columns}
+        sections = [
+            Section("Results", self._summary()),
+            Section("Trouble with draws", self._notes),
+            Section("Curves", displays=[CurveDisplay(self.curve(kind)) for kind in kinds]),
+            *(self.subgroups(labels)._section(f"By {name}") for name, labels in columns.items()),
+            Section("Draws", displays=[self._histogram(name) for name in self.metrics]),
+            Section("Methods", [methods_paragraph(self._distributions)]),
+        ]
+        write_page(path, title, sections, self.confidence_level)
+
+    @property
+    def _first(self) -> ScoreDistribution:
+        return next(iter(self._distributions.values()))
+
+    @property
+    def _of_search(self) -> Selection:
+        if self._selection is None:
+            raise AttributeError("Only the result of bootstrap_search has this.")
+        return self._selection
+
+    @property
+    def _kept(self) -> Predictions:
+        if self._predictions is None:
+            raise ValueError(
+                "This result holds no predictions. They are kept for a model's own scores, up "
+                f"to {STORE_BYTES // 2**20} MiB, and are not part of to_dict(). Pass the "
+                "predictions of one subgroup, or of a sample of rows, to bootstrap_predictions."
+            )
+        return self._predictions
+
+    def _summary(self) -> list[Block]:
+        return summaries.result_summary(self._distributions, self._selection)
+
+    def _blocks(self) -> tuple[list[Block], float]:
+        return [*self._summary(), *self._notes], self.confidence_level
+
+    def _histogram(self, metric: Hashable) -> DistributionDisplay:
+        own = self[metric]._first
+        line = summaries.line(own, metric=metric)
+        return DistributionDisplay(line, own.valid, self.confidence_level, own.design.mode)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Printable, ByMetric[Scoring]):
+    """Models, or subgroups, that were scored on the same draws.
+
+    It comes from :func:`compare_estimators`, :func:`compare_predictions` or
+    :meth:`BootstrapResult.subgroups`.
+
+    Attributes
+    ----------
+    results : dict
+        A :class:`BootstrapResult` by name.
+    adjust : bool
+        Whether differences are adjusted, by max-t, for the number of pairs.
+
+    Examples
+    --------
+    >>> from sklearn_bootci import compare_predictions
+    >>> y = [0, 1] * 50
+    >>> comparison = compare_predictions(
+    ...     y, y_pred={"good": y, "poor": [0] * 100}, scoring="accuracy", random_state=0
+    ... )
+    >>> comparison.difference("good", "poor").estimate
+    0.5
+    >>> comparison.tied_with_best
+    ['good']
+    """
+
+    results: Mapping[Any, BootstrapResult[Scoring]]
+    adjust: bool = True
+    _member: str = "model"
+    _counts: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
+    _stored: list[Mapping[str, Any]] | None = None
+
+    def difference(self, a: Hashable, b: Hashable) -> BootstrapResult[Scoring]:
+        """Return ``a`` minus ``b``, with ``estimate``, ``ci``, ``p_value`` and ``require``."""
+        for name in a, b:
+            if name not in self.results:
+                raise KeyError(f"No {self._member} {name!r}; there are {list(self.results)}.")
+        distributions = {metric: own.difference(a, b) for metric, own in self._contrasts.items()}
+        return BootstrapResult(distributions, self._any._is_multimetric)
+
+    @PerMetric
+    def best(self) -> Hashable | dict[Any, Hashable]:
+        """The name with the best estimate; a dict by metric if there are several.
+
+        A metric of unknown direction has None in that dict, and alone raises ``ValueError``.
+        """
+        return self._any._by_metric({metric: own.best for metric, own in self._ranked.items()})
+
+    @PerMetric
+    def tied_with_best(self) -> list[Hashable] | dict[Any, list[Hashable]]:
+        """The names that cannot be told from the best, itself included."""
+        return self._any._by_metric({metric: own.tied for metric, own in self._ranked.items()})
+
+    def to_frame(self) -> "DataFrame":
+        """Return a pandas frame with one row per name and metric."""
+        import pandas as pd
+
+        records = [
+            record | dict(self._counts.get(name, {}))
+            for name, result in self.results.items()
+            for record in summaries.records(result._distributions, **{self._member: name})
+        ]
+        return pd.DataFrame(records).set_index([self._member, "metric"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return strict JSON data that :meth:`from_dict` loads."""
+        data: dict[str, Any] = {"format_version": serialization.FORMAT_VERSION, "members": []}
+        for name, result in self.results.items():
+            member = {"name": serialization.plain_name(name), "counts": self._counts.get(name)}
+            data["members"].append(member | {"result": result.to_dict()})
+        contrasts = list(map(serialization.dump_contrasts, self._contrasts.values()))
+        return data | {"adjust": self.adjust, "member": self._member, "contrasts": contrasts}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Comparison[Any]":
+        """Load the output of :meth:`to_dict`, with the numbers that it was stored with."""
+        data = serialization.upgraded(data, format_1.upgrade_comparison)
+        results = {m["name"]: BootstrapResult.from_dict(m["result"]) for m in data["members"]}
+        counts = {m["name"]: m["counts"] for m in data["members"] if m["counts"]}
+        return cls(results, data["adjust"], data["member"], counts, data["contrasts"])
+
+    def plot_forest(self, metric: str | None = None, *, ax: "Axes | None" = None) -> ForestDisplay:
+        """Plot one metric, by default the first, for every name, on ``ax`` or a new figure."""
+        return self._forest(self._any[metric or self._any.metrics[0]].metrics[0]).plot(ax)
+
+    def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
+        """Write a self-contained report to ``path``, headed by ``title``."""
+        methods = methods_paragraph(self._any._distributions)
+        methods += " Differences are paired on shared draws, with t intervals by default."
+        rest = Section("Trouble with draws", self._notes), Section("Methods", [methods])
+        write_page(path, title, [self._section("Results"), *rest], self._any.confidence_level)
+
+    @property
+    def _any(self) -> BootstrapResult[Scoring]:
+        return next(iter(self.results.values()))
+
+    @cached_property
+    def _contrasts(self) -> dict[Hashable, differences.Contrasts]:
+        return {
+            metric: differences.Contrasts(
+                {name: result._distributions[metric] for name, result in self.results.items()},
+                self.adjust,
+                self._stored[index] if self._stored else None,
+            )
+            for index, metric in enumerate(self._any.metrics)
+        }
+
+    @property
+    def _ranked(self) -> dict[Hashable, differences.Contrasts]:
+        if all(own.greater_is_better is None for own in self._contrasts.values()):
+            raise ValueError(
+                f"No {self._member} is best, since neither greater nor less is known to be better "
+                f"for {self._any.metrics}. If one is, use Metric(function, greater_is_better=...)."
+            )
+        return self._contrasts
+
+    @property
+    def _notes(self) -> list[str]:
+        return [f"{k}: {note}" for k, result in self.results.items() for note in result._notes]
+
+    def _blocks(self) -> tuple[list[Block], float]:
+        summary = summaries.comparison_summary(self._contrasts, self._member, self._counts)
+        return [*summary, *self._notes], self._any.confidence_level
+
+    def _forest(self, metric: Hashable) -> ForestDisplay:
+        lines = summaries.member_lines(self._contrasts[metric], self._member, self._counts)
+        return ForestDisplay(lines, self._any.confidence_level, str(metric))
+
+    def _section(self, heading: str) -> Section:
+        summary = summaries.comparison_summary(self._contrasts, self._member, self._counts)
+        forests = [self._forest(metric) for metric, own in self._contrasts.items() if own.judged]
+        return Section(heading, summary, forests)

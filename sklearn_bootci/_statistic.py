@@ -1,0 +1,174 @@
+"""An interval for any statistic of arrays or frames."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.utils import indexable
+
+from ._data.columns import codes_of, n_rows_of, renumbered, take
+from ._data.rows import Rows
+from ._inference.diagnostics import check_estimate
+from ._inference.distribution import MetricInfo, Range, ScoreDistribution
+from ._inference.monte_carlo import Budget
+from ._options import Options, progress
+from ._procedure import Results, infer
+from ._resampling.samplers import Stream, effective_size, generator
+from ._resampling.schemes import Bootstrap, StratifiedBootstrap
+from ._results import BootstrapResult
+from ._threads import in_threads
+from ._typing import Array, Data, RandomState, T
+from ._warnings import relaying
+
+# Making a generator takes longer than a small statistic does.
+_DRAWS_PER_GENERATOR = 10
+
+
+@relaying()
+def bootstrap_statistic(
+    data: Data,
+    statistic: Callable[..., T],
+    *,
+    groups: Data | None = None,
+    bounds: tuple[float | None, float | None] | None = None,
+    n_resamples: int | str = 2000,
+    confidence_level: float = 0.95,
+    method: str = "auto",
+    resampling: Bootstrap | None = None,
+    n_jobs: int | None = None,
+    random_state: RandomState = None,
+    verbose: int = 0,
+) -> BootstrapResult[T]:
+    """Give an interval for any statistic of the rows of an array or a frame.
+
+    Parameters
+    ----------
+    data : array-like, data frame, or tuple of them
+        A tuple holds paired columns, which ``statistic`` gets as separate arguments.
+        With :class:`StratifiedBootstrap`, the last of them holds the strata.
+    statistic : callable
+        Returns a number, or a dict of numbers.
+    groups : array-like of shape (n_samples,), default=None
+        Rows with the same value are drawn together. A group drawn twice keeps its id,
+        so a statistic should not itself group by that id.
+    bounds : pair of float or None, default=None
+        The statistic's range, as in :class:`Metric`. Without one, a statistic that is the
+        same in every draw has no bound. ``np.mean`` of zeros and ones is known to be a share.
+    n_resamples : int or "auto", default=2000
+    confidence_level, method, resampling, random_state, verbose
+        As in :class:`BootstrapEvaluator`. Without ``bounds``, "auto" is BCa, widened for
+        small samples.
+    n_jobs : int, default=None
+        Number of threads.
+
+    Returns
+    -------
+    BootstrapResult
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_bootci import bootstrap_statistic
+    >>> result = bootstrap_statistic(np.arange(100), np.mean, random_state=0)
+    >>> result.estimate, round(result.standard_error)
+    (49.5, 3)
+    """
+    options = Options(
+        n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose
+    )
+    if not callable(statistic):
+        raise TypeError(f"statistic must be a function, such as np.mean; got {statistic!r}.")
+    parts, rows = _read_samples(data, groups, options.scheme)
+    scores = _StatisticScores(parts, statistic, rows, Range.of(bounds), options)
+    return infer(scores.results, Budget(options.n_resamples), rows)[""]
+
+
+def _read_samples(data: Any, groups: Any, scheme: Bootstrap) -> tuple[list[Any], Rows]:
+    """Give the statistic's arguments, and rows that carry their groups and strata."""
+    is_paired = isinstance(data, tuple) and all(np.ndim(part) for part in data)
+    parts = [p if hasattr(p, "shape") else np.asarray(p) for p in (data if is_paired else [data])]
+    if not parts or not all(part.shape for part in parts):
+        raise ValueError(f"data must be an array, a frame or a tuple of them; got {data!r}.")
+    n_rows = n_rows_of(parts[0])
+    codes = None if groups is None else codes_of("groups", groups, n_rows)[1]
+    rows = Rows(None, None, np.zeros(n_rows, dtype=np.int8), None, codes)
+    if isinstance(scheme, StratifiedBootstrap):
+        classes, target = codes_of("The strata (the last array in data)", parts[-1], n_rows)
+        rows = replace(rows, classes=classes, target=target)
+    return indexable(*parts), rows
+
+
+class _StatisticScores:
+    """A statistic may depend on the order of its rows, so its draws are indices, not counts."""
+
+    def __init__(
+        self, parts: Any, function: Any, rows: Rows, bounds: Range, options: Options
+    ) -> None:
+        self.parts, self.function, self.options = parts, function, options
+        self.sampler = options.sampler(rows)
+        self.design = options.design("statistic", self.sampler, rows)
+        value = self._call(np.arange(len(rows)))
+        self.is_dict = isinstance(value, Mapping)
+        name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "statistic")
+        self.values = dict(value) if self.is_dict else {name: value}
+        if any(np.ndim(value) for value in self.values.values()):
+            raise ValueError("statistic must return one number, or a dict of numbers.")
+        is_mean = bounds == Range() and function in (np.mean, np.nanmean, np.average)
+        if is_mean and np.isin(parts[0], (0, 1)).all():
+            bounds = Range(0.0, 1.0)  # the mean of zeros and ones is a share
+        n_units = effective_size(np.ones(len(rows), dtype=bool), None, self.sampler.units)
+        cost = bounds.span if np.isfinite(bounds.span) else 0.0
+        self.info = MetricInfo(bounds, None, n_units, len(rows), n_units, cost)
+        for name, value in self.values.items():
+            check_estimate(name, float(value), self.info, rows)
+        self.blocks: list[Array] = []
+
+    def _call(self, indices: Array) -> Any:
+        return self.function(*(renumbered(take(part, indices)) for part in self.parts))
+
+    def _score(self, indices: Array) -> Array:
+        value = self._call(indices)
+        return np.array([value[name] for name in self.values] if self.is_dict else [value], float)
+
+    @cached_property
+    def _jackknife(self) -> Array:
+        parts = self.sampler.jackknife_parts(generator(self.design.seed, Stream.JACKKNIFE))
+        return np.array([self._score(np.flatnonzero(parts != part)) for part in np.unique(parts)])
+
+    def results(self, budget: Budget) -> Results:
+        size, n_draws = _DRAWS_PER_GENERATOR, budget.n_draws
+        more = range(len(self.blocks), -(-n_draws // size))
+
+        def block(number: int) -> Array:
+            rng = generator(self.design.seed, Stream.DRAW, number)
+            values = [self._score(self.sampler.indices(rng)) for _ in range(size)]
+            advance(min(size, n_draws - number * size))
+            return np.array(values)
+
+        with progress(self.options.verbose, n_draws - more.start * size) as advance:
+            self.blocks += in_threads(block, more, effective_n_jobs(self.options.n_jobs))
+        draws = np.concatenate(self.blocks)[:n_draws]
+        draws[~np.isfinite(draws)] = np.nan
+        distributions = {}
+        for column, (name, value) in enumerate(self.values.items()):
+            own = ScoreDistribution(float(value), draws[:, column].copy(), self.info, self.design)
+            if self.design.unit != "blocks":
+                own = replace(own, jackknife=self._jackknife[:, column].copy())
+            if self.info.error_cost and not own.varies:
+                # At an edge, and not knowing which rows it counts, assume the fewest.
+                share = _rarest_share(self.parts)
+                n_rows, n_units = (max(share * n, 1) for n in (self.info.n_rows, self.info.n_units))
+                own = replace(own, info=self.info._replace(n_rows=n_rows, n_units=n_units))
+            distributions[name] = own.checked_for_bound()
+        return {"": BootstrapResult(distributions, self.is_dict)}
+
+
+def _rarest_share(parts: list[Any]) -> float:
+    """Give the share of the rarest value in any column that has two."""
+    columns = [c for part in parts for c in np.atleast_2d(np.asarray(part).T) if c.ndim == 1]
+    counts = [Counter(column.tolist()) for column in columns]
+    return min((min(own.values()) / own.total() for own in counts if len(own) == 2), default=1.0)
