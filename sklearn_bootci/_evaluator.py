@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any, Generic, Self
 
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags
@@ -19,14 +19,14 @@ from ._options import Options
 from ._procedure import evaluate
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
-from ._typing import Array, ByMetric, Data, Estimator, MemoryLike, PerMetric, RandomState, Scoring
+from ._typing import Array, Data, Estimator, FittedPerMetric, MemoryLike, RandomState, Scoring
 
 
 def _estimator_has(method: str) -> Callable[[Any], bool]:
     return lambda self: bool(getattr(getattr(self, "estimator_", self.estimator), method))
 
 
-class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, ByMetric[Scoring]):
+class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     """Fit an estimator, and find how far its score can be trusted.
 
     What is resampled follows from what you pass:
@@ -94,9 +94,9 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, ByMetric[Scoring]):
     True
     """
 
-    ci_: PerMetric[ConfidenceInterval]
-    scores_: PerMetric[Array]
-    estimate_: PerMetric[float]
+    ci_: FittedPerMetric[Scoring, ConfidenceInterval]
+    scores_: FittedPerMetric[Scoring, Array]
+    estimate_: FittedPerMetric[Scoring, float]
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
     __metadata_request__score = {"sample_weight": True}  # noqa: RUF012
 

@@ -404,6 +404,7 @@ class Comparison(Printable, ByMetric[Scoring]):
         data = serialization.upgraded(data, format_1.upgrade_comparison)
         results = {m["name"]: BootstrapResult.from_dict(m["result"]) for m in data["members"]}
         counts = {m["name"]: m["counts"] for m in data["members"] if m["counts"]}
+        counts = {name: {"rows": own["rows"]} | own for name, own in counts.items()}  # rows first
         return cls(results, data["adjust"], data["member"], counts, data["contrasts"])
 
     def plot_forest(self, metric: str | None = None, *, ax: "Axes | None" = None) -> ForestDisplay:

@@ -1,9 +1,9 @@
-"""Threads of our own, and process-wide settings that callers' threads must share."""
+"""Threads of our own, and the limit on those of native libraries."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import lru_cache
 from threading import Lock
@@ -13,45 +13,22 @@ from threadpoolctl import ThreadpoolController
 
 from ._typing import T
 
-Setting = Callable[[], AbstractContextManager[object]]
+_LOCK = Lock()
 
 
-def shared(setting: Setting) -> Setting:
-    """Let the first thread in apply a process-wide setting, and the last one out undo it."""
-    lock, applied, n_inside = Lock(), ExitStack(), 0
-
-    @contextmanager
-    def enter() -> Iterator[None]:
-        nonlocal n_inside
-        with lock:
-            if not n_inside:
-                applied.enter_context(setting())
-            n_inside += 1
-        try:
-            yield
-        finally:
-            with lock:
-                n_inside -= 1
-                if not n_inside:
-                    applied.close()
-
-    return enter
-
-
-@lru_cache(maxsize=2)
-def _thread_pools(user_api: str, n_modules: int) -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
     """Finding the pools is slow, and only an import can add one."""
-    return ThreadpoolController().select(user_api=user_api)
+    return ThreadpoolController()
 
 
-_one_blas_thread = shared(lambda: _thread_pools("blas", len(sys.modules)).limit(limits=1))
-
-
-@contextmanager
-def one_native_thread() -> Iterator[None]:
-    """Keep workers from competing, and sums rounding alike. OpenMP's limit is per thread."""
-    with _one_blas_thread(), _thread_pools("openmp", len(sys.modules)).limit(limits=1):
-        yield
+def one_native_thread() -> AbstractContextManager[object]:
+    """Keep workers from competing, and make sums round the same way."""
+    with _LOCK:
+        pools = _thread_pools(len(sys.modules))
+        # Leave alone what another thread has limited, or its limit would be "restored" later.
+        unlimited = [pool["filepath"] for pool in pools.info() if pool["num_threads"] != 1]
+        return pools.select(filepath=unlimited).limit(limits=1)
 
 
 def in_threads(function: Callable[[int], T], items: range, n_threads: int) -> list[T]:

@@ -10,9 +10,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
+from threading import Lock
 from typing import Any, NamedTuple
 
-from ._threads import shared
 from .exceptions import BootstrapWarning
 
 
@@ -38,39 +39,38 @@ class Raised(NamedTuple):
 
 
 _LOG: ContextVar[list[Raised] | None] = ContextVar("log", default=None)
+_LOCK = Lock()
+# One entry per open capture, in any thread: the filters and the hook from before the first.
+_SAVED: list[tuple[Any, Any]] = []
 
 
-@shared
-@contextmanager
-def _hooked() -> Iterator[None]:
-    filters, show = warnings.filters, warnings.showwarning
-
-    def file_or_show(message: Any, category: Any, *place: Any) -> None:
-        # Our own come once anyway, and should come before the long loop.
-        if (log := _LOG.get()) is None or category is BootstrapWarning:
-            return show(message, category, *place)
-        log.append(Raised(category, str(message), place[:2], message))
-
-    warnings.showwarning = file_or_show  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        # scikit-learn's own catch_warnings, in several threads, can leave other filters behind.
-        warnings.filters, warnings.showwarning = filters, show
+def _file_or_show(show: Any, message: Any, category: Any, *place: Any) -> None:
+    # Our own warnings come once anyway, and some should come before the long loop.
+    if (log := _LOG.get()) is None or category is BootstrapWarning:
+        return show(message, category, *place)
+    log.append(Raised(category, str(message), place[:2], message))
 
 
 @contextmanager
 def capturing() -> Iterator[list[Raised]]:
     """Hold back this thread's warnings; those raised in a worker would never reach the user."""
+    with _LOCK:
+        _SAVED.append(_SAVED[0] if _SAVED else (warnings.filters, warnings.showwarning))
+        if len(_SAVED) == 1:
+            warnings.showwarning = partial(_file_or_show, warnings.showwarning)
+        with warnings.catch_warnings():
+            pass  # forgets which warnings were shown already, so that all are counted
     log: list[Raised] = []
     token = _LOG.set(log)
     try:
-        with _hooked():
-            with warnings.catch_warnings():
-                pass  # forgets which warnings were shown already, so that all are counted
-            yield log
+        yield log
     finally:
         _LOG.reset(token)
+        with _LOCK:
+            # scikit-learn's own catch_warnings, in several threads, can leave other filters too.
+            if len(_SAVED) == 1:
+                warnings.filters, warnings.showwarning = _SAVED[0]
+            _SAVED.pop()
 
 
 def record(raised: Iterable[Raised]) -> None:

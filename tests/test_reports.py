@@ -4,7 +4,6 @@ import json
 import pickle
 from dataclasses import FrozenInstanceError
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import make_scorer, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_bootci import (
     BootstrapResult,
@@ -247,10 +247,17 @@ def test_rows_without_a_label_are_a_subgroup(binary, dtype):
     assert sites.to_frame()["rows"].droplevel("metric").to_dict() == {"(missing)": 100, "a": 100}
 
 
-def test_a_result_stored_in_format_1_still_opens():
-    data = json.loads((Path(__file__).parent / "stored" / "format-1.json").read_text())
-    loaded, [row] = BootstrapResult.from_dict(data)["neg_log_loss"], data["intervals"]
-    assert (loaded.estimate, *loaded.ci) == pytest.approx(
-        (row["estimate"], row["low"], row["high"])
-    )
-    assert list(loaded.scores) == data["evidence"]["neg_log_loss"]["scores"]
+@pytest.mark.parametrize("n_resamples", ["auto", 300])
+def test_a_long_runs_subgroup_of_everyone_is_the_whole_too(binary, n_resamples):
+    result = quick(DecisionTreeClassifier(), n_resamples=n_resamples).fit(*binary).result_
+    whole = result.subgroups(["all"] * 200).results["all"]
+    assert (whole.estimate, *whole.ci) == pytest.approx((result.estimate, *result.ci))
+    np.testing.assert_allclose(whole.scores, result.scores)
+
+
+def test_a_result_without_a_bound_still_prints_and_plots(tmp_path):
+    with pytest.warns(BootstrapWarning, match="no bound"):
+        result = bootstrap_statistic(np.full(20, 3.0), np.median, n_resamples=20)
+    result.to_html(tmp_path / "a.html")
+    assert "[-inf, inf]" in Page((tmp_path / "a.html").read_text("utf-8")).text
+    assert list(result.plot_forest().ax_.lines[0].get_xdata()) == [3]

@@ -3,9 +3,11 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.metrics import f1_score
+from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import f1_score, make_scorer
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -145,3 +147,45 @@ def test_nan_that_a_step_makes_in_some_draws_is_still_caught():
     model = make_pipeline(FunctionTransformer(nan_with_copies), GaussianNB())
     with pytest.warns(BootstrapWarning, match="Input X contains NaN"):
         quick(model, n_resamples=100).fit(*with_ids(60))
+
+
+class LedgerError(ValueError):
+    def __init__(self, *, account):
+        super().__init__(f"no account {account}")
+
+
+def fails_on_draws(error):
+    """Work on all the rows, so that the first look passes, and on nothing else."""
+
+    def metric(y_true, y_pred):
+        if len(y_true) != 200 or not y_true.index.is_unique:
+            raise error()
+        return np.mean(y_true == y_pred)
+
+    return make_scorer(metric)
+
+
+@pytest.mark.parametrize(
+    "error", [lambda: LedgerError(account=7), lambda: KeyError("no account 7")]
+)
+@pytest.mark.parametrize("mode", ["serial", "parallel", "frozen"])
+def test_a_scorers_own_exception_reaches_the_user(binary, error, mode):
+    X, y = binary[0], pd.Series(binary[1])
+    model = FrozenEstimator(GaussianNB().fit(X, y)) if mode == "frozen" else None
+    evaluator = quick(model, scoring=fails_on_draws(error), n_jobs=1 if mode == "serial" else 2)
+    with pytest.raises(type(error()), match="no account 7") as raised:
+        evaluator.fit(X, y)
+    assert "Add rows" not in str(raised.value)
+
+
+def test_an_exception_in_a_few_draws_or_in_a_subgroup_is_quoted():
+    def picky(y_true, y_pred):
+        if y_true.sum() < 16:
+            raise ValueError("needs sixteen events")
+        return np.mean(y_true == y_pred)
+
+    y, labels = np.arange(80) < 20, np.arange(80) % 3 == 0
+    with pytest.warns(BootstrapWarning, match="draws .it raised ValueError: needs sixteen"):
+        result = bootstrap_predictions(y, y_pred=labels, scoring=picky, random_state=0)
+    with pytest.warns(BootstrapWarning, match="True: picky is undefined: it raised ValueError"):
+        result.subgroups(np.arange(80) % 2 == 0)

@@ -13,9 +13,9 @@ from typing import Any
 
 import joblib
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .._data.responses import PredictedRows, every_response
-from .._inference.distribution import VERSIONS
 from .._metrics.weighted import methods_of, names_of, score_once
 from .._predictions.store import Fit
 from .learner import Fitted
@@ -40,8 +40,9 @@ def memory_key(plan: Plan, inputs: str, model: int, fresh: Fitted) -> str:
         answers["scores"] = score_once(of_model, PredictedRows(rows, answers, fresh.model))
     with np.errstate(over="ignore"):  # single precision forgives sums taken in another order
         answers = {key: values.astype(np.float32) for key, values in answers.items()}
-    settings = VERSIONS, plan.design.unit, plan.in_sample, learner, read, names_of(of_model)
-    return digest((inputs, settings, answers))
+    versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
+    settings = plan.design.unit, plan.in_sample, learner, read, names_of(of_model)
+    return digest((inputs, versions, settings, answers))
 
 
 def digest(value: Any) -> str:
