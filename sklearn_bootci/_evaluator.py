@@ -94,9 +94,9 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     True
     """
 
-    ci_: FittedPerMetric[Scoring, ConfidenceInterval]
-    scores_: FittedPerMetric[Scoring, Array]
-    estimate_: FittedPerMetric[Scoring, float]
+    ci_: FittedPerMetric[ConfidenceInterval, Scoring]
+    scores_: FittedPerMetric[Array, Scoring]
+    estimate_: FittedPerMetric[float, Scoring]
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
     __metadata_request__score = {"sample_weight": True}  # noqa: RUF012
 

@@ -115,10 +115,10 @@ def calibration_slope(*, pos_label: Hashable = None) -> Scorer:
 
     Examples
     --------
-    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.tree import DecisionTreeClassifier
     >>> from sklearn_bootci import scorers
-    >>> X, y = [[0], [1], [2], [3]], [0, 1, 0, 1]
-    >>> round(scorers.calibration_slope()(LogisticRegression(C=1e9).fit(X, y), X, y), 2)
+    >>> X, y = [[0]] * 3 + [[1]] * 3, [0, 0, 1, 0, 1, 1]
+    >>> round(scorers.calibration_slope()(DecisionTreeClassifier().fit(X, y), X, y), 2)
     1.0
     """
     return _scorer(clinical.calibration_slope, pos_label)

@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import (
     GridSearchCV,
@@ -182,7 +182,7 @@ def test_the_simplest_tied_candidate_is_chosen():
 
 def test_a_refit_rule_is_repeated_on_each_draw(binary):
     search = GridSearchCV(
-        LogisticRegression(), {"C": [1, 1.001, 1.002]}, refit=SimplestTied(lambda p: -p["C"])
+        RidgeClassifier(), {"alpha": [1, 1.001, 1.002]}, refit=SimplestTied(lambda p: -p["alpha"])
     )
     assert bootstrap_search(search.fit(*binary), *binary, n_resamples=50).win_rates[2] > 0.9
 

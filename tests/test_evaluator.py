@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import average_precision_score, get_scorer, make_scorer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -54,7 +54,7 @@ def test_regression_is_centred_on_cross_validation():
 def test_margins_on_different_scales_are_pooled_fairly(binary):
     X, y = binary[0][:173], binary[1][:173]
     # So strong a penalty leaves the ranking alone, but each fold's intercept swamps it.
-    faint = LogisticRegression(C=1e-6, tol=1e-12)
+    faint = RidgeClassifier(alpha=1e7)
     expected = cross_val_score(faint, X, y, cv=10, scoring="roc_auc").mean()
     assert quick(faint, scoring="roc_auc").fit(X, y).estimate_ == pytest.approx(expected, abs=0.02)
 
@@ -163,12 +163,12 @@ def test_it_composes_with_pipelines_and_searches(binary):
     last = make_pipeline(StandardScaler(), quick(LogisticRegression())).fit(*binary)
     around = quick(make_pipeline(StandardScaler(), LogisticRegression())).fit(*binary)
     assert last.score(*binary) == around.score(*binary)
-    grid = {"C": [1e-9, 1]}
-    inside = GridSearchCV(quick(LogisticRegression()), {"estimator__C": grid["C"]}, cv=2).fit(
-        *binary
-    )
-    outside = quick(GridSearchCV(LogisticRegression(), grid, scoring="f1", cv=2)).fit(*binary)
-    assert inside.best_estimator_.estimator_.C == outside.estimator_.best_params_["C"] == 1
+    smoothing = [1e9, 1e-9]
+    inside = GridSearchCV(quick(), {"estimator__var_smoothing": smoothing}, cv=2).fit(*binary)
+    search = GridSearchCV(GaussianNB(), {"var_smoothing": smoothing}, scoring="f1", cv=2)
+    outside = quick(search).fit(*binary)
+    assert inside.best_estimator_.estimator_.var_smoothing == 1e-9
+    assert outside.estimator_.best_params_ == {"var_smoothing": 1e-9}
     assert outside.result_.metrics == ["f1"]
 
 

@@ -46,7 +46,7 @@ def test_textbook_methods_match_scipy(rng, method, n, alternative):
     expected = stats.bootstrap((data,), np.mean, n_resamples=20_000, random_state=1, **options)
     result = bootstrap_statistic(data, np.mean, n_resamples=10_000, random_state=0)
     assert result.interval(**options) == pytest.approx(
-        tuple(expected.confidence_interval), abs=0.17 * expected.standard_error
+        tuple(map(float, expected.confidence_interval)), abs=0.17 * expected.standard_error
     )
 
 

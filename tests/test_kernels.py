@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
-from scipy.special import logit, softmax
+from scipy import optimize, stats
+from scipy.special import expit, logit, softmax
 from sklearn import metrics as skm
 from sklearn.linear_model import LogisticRegression
 
@@ -185,11 +185,12 @@ def test_curves_match_scikit_learn(seed):
 def test_clinical_scorers_match_their_definitions(binary, positive):
     X, y = binary
     labels = y if positive == 1 else np.where(y, "case", "control")
-    model = LogisticRegression(C=0.02).fit(X[:100], labels[:100])
+    model = LogisticRegression().fit(X[:100], labels[:100])
     risk = model.predict_proba(X)[:, list(model.classes_).index(positive)]
     tn, fp, fn, _ = skm.confusion_matrix(y, risk > 0.5).ravel()
     fpr, tpr, _ = skm.roc_curve(y, risk)
-    slope = LogisticRegression(C=1e12, tol=1e-10).fit(logit(risk)[:, None], y).coef_[0, 0]
+    terms = np.array([np.ones(len(y)), logit(risk)])
+    slope = optimize.root(lambda beta: terms @ (y - expit(beta @ terms)), [0, 1]).x[1]
     treated = risk >= 0.4
     pos = {"pos_label": positive}
     for scorer, expected in [

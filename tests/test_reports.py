@@ -110,7 +110,8 @@ def test_calibration_matches_scikit_learn_and_sparse_bins_stay_wide(rng):
     band = bootstrap_predictions(y, y_score=risk, scoring="neg_brier_score").curve("calibration")
     shown = np.isfinite(band.estimate)
     np.testing.assert_allclose(
-        (band.estimate[shown], band.x[shown]), calibration_curve(y, risk, n_bins=10)
+        (band.estimate[shown], band.x[shown]),
+        calibration_curve(y, risk, n_bins=10, strategy="uniform"),
     )
     assert band.high[-1] - band.low[-1] > 0.7
 
