@@ -9,7 +9,7 @@ import numpy as np
 from ._data.fit_arguments import read_fit_data
 from ._fitting.parallel import notes_on_fits, refit
 from ._fitting.plan import Plan
-from ._inference.diagnostics import cause_of_nan, warn_once
+from ._inference.diagnostics import MOST_UNDEFINED, cause_of_nan, warn_once
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
 from ._metrics.weighted import names_of, score_once
@@ -19,7 +19,7 @@ from ._report.tables import Estimates
 from ._resampling.samplers import Stream, generator
 from ._resampling.schemes import Bootstrap
 from ._typing import Array, Data, Estimator, MemoryLike, RandomState
-from ._warnings import relaying
+from ._warnings import error_of, relaying
 
 _IN_BAG = 0.632
 
@@ -79,6 +79,8 @@ def bootstrap_estimates(
     out_of_bag, own, everywhere = np.stack([fit.scores for fit in store.draws if not fit.error], 1)
     names, notes = names_of(store.metrics), list(notes_on_fits(plan, store))
     for name, n_nan in zip(names, np.isnan(out_of_bag).sum(axis=0), strict=True):
+        if n_nan > MOST_UNDEFINED * len(out_of_bag) and (raised := error_of(name)):
+            raise raised.rebuilt()
         cause = cause_of_nan(name, data.train)
         notes += [f"{name} is undefined in {n_nan} draws ({cause})."] if n_nan else []
     warn_once(notes)

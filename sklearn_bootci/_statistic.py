@@ -1,6 +1,5 @@
 """An interval for any statistic of arrays or frames."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -10,11 +9,13 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import indexable
 
-from ._data.columns import codes_of, n_rows_of, renumbered, take
+from ._data.columns import as_array, codes_of, n_rows_of, renumbered, take
 from ._data.rows import Rows
 from ._inference.diagnostics import check_estimate
 from ._inference.distribution import MetricInfo, Range, ScoreDistribution
 from ._inference.monte_carlo import Budget
+from ._metrics.declaration import Metric
+from ._metrics.info import counted_share
 from ._options import Options, progress
 from ._procedure import Results, infer
 from ._resampling.samplers import Stream, effective_size, generator
@@ -60,8 +61,7 @@ def bootstrap_statistic(
         same in every draw has no bound. ``np.mean`` of zeros and ones is known to be a share.
     n_resamples : int or "auto", default=2000
     confidence_level, method, resampling, random_state, verbose
-        As in :class:`BootstrapEvaluator`. Without ``bounds``, "auto" is BCa, widened for
-        small samples.
+        As in :class:`BootstrapEvaluator`. Here "auto" is BCa, widened for small samples.
     n_jobs : int, default=None
         Number of threads.
 
@@ -80,7 +80,7 @@ def bootstrap_statistic(
     options = Options(
         n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose
     )
-    if not callable(statistic):
+    if not callable(statistic) or isinstance(statistic, Metric):
         raise TypeError(f"statistic must be a function, such as np.mean; got {statistic!r}.")
     parts, rows = _read_samples(data, groups, options.scheme)
     scores = _StatisticScores(parts, statistic, rows, Range.of(bounds), options)
@@ -90,7 +90,7 @@ def bootstrap_statistic(
 def _read_samples(data: Any, groups: Any, scheme: Bootstrap) -> tuple[list[Any], Rows]:
     """Give the statistic's arguments, and rows that carry their groups and strata."""
     is_paired = isinstance(data, tuple) and all(np.ndim(part) for part in data)
-    parts = [p if hasattr(p, "shape") else np.asarray(p) for p in (data if is_paired else [data])]
+    parts = [p if hasattr(p, "shape") else as_array(p) for p in (data if is_paired else [data])]
     if not parts or not all(part.shape for part in parts):
         raise ValueError(f"data must be an array, a frame or a tuple of them; got {data!r}.")
     n_rows = n_rows_of(parts[0])
@@ -118,11 +118,10 @@ class _StatisticScores:
         if any(np.ndim(value) for value in self.values.values()):
             raise ValueError("statistic must return one number, or a dict of numbers.")
         is_mean = bounds == Range() and function in (np.mean, np.nanmean, np.average)
-        if is_mean and np.isin(parts[0], (0, 1)).all():
-            bounds = Range(0.0, 1.0)  # the mean of zeros and ones is a share
+        is_share = is_mean and bool(np.isin(parts[0], (0, 1)).all())
         n_units = effective_size(np.ones(len(rows), dtype=bool), None, self.sampler.units)
-        cost = bounds.span if np.isfinite(bounds.span) else 0.0
-        self.info = MetricInfo(bounds, None, n_units, len(rows), n_units, cost)
+        bounds = Range(0.0, 1.0) if is_share else bounds
+        self.info = MetricInfo(bounds, None, n_units, len(rows), n_units, float(is_share))
         for name, value in self.values.items():
             check_estimate(name, float(value), self.info, rows)
         self.blocks: list[Array] = []
@@ -158,17 +157,8 @@ class _StatisticScores:
             own = ScoreDistribution(float(value), draws[:, column].copy(), self.info, self.design)
             if self.design.unit != "blocks":
                 own = replace(own, jackknife=self._jackknife[:, column].copy())
-            if self.info.error_cost and not own.varies:
-                # At an edge, and not knowing which rows it counts, assume the fewest.
-                share = _rarest_share(self.parts)
-                n_rows, n_units = (max(share * n, 1) for n in (self.info.n_rows, self.info.n_units))
-                own = replace(own, info=self.info._replace(n_rows=n_rows, n_units=n_units))
+            if np.isfinite(self.info.bounds.span) and not own.varies:
+                counted = counted_share(self._score, own.estimate, self.sampler.n_rows, column)
+                own = replace(own, info=self.info.as_share(counted))
             distributions[name] = own.checked_for_bound()
         return {"": BootstrapResult(distributions, self.is_dict)}
-
-
-def _rarest_share(parts: list[Any]) -> float:
-    """Give the share of the rarest value in any column that has two."""
-    columns = [c for part in parts for c in np.atleast_2d(np.asarray(part).T) if c.ndim == 1]
-    counts = [Counter(column.tolist()) for column in columns]
-    return min((min(own.values()) / own.total() for own in counts if len(own) == 2), default=1.0)

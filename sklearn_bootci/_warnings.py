@@ -11,7 +11,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
-from threading import Lock
+from threading import Lock, get_ident
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from .exceptions import BootstrapWarning
@@ -28,20 +29,22 @@ class Raised(NamedTuple):
     def __reduce__(self) -> tuple[Any, ...]:
         return Raised, self[:3]  # an instance with arguments of its own may not unpickle
 
-    def rebuilt(self, suffix: str = "") -> Any:
-        if self.original is not None and not suffix:
-            return self.original
+    def rebuilt(self, suffix: str = "", note: str = "") -> Any:
+        text, instance = self.message + suffix, None if suffix else self.original
         with suppress(Exception):
-            if str(instance := self.category(self.message + suffix)) == self.message + suffix:
-                return instance
-        plain = {"__init__": Exception.__init__, "__str__": Exception.__str__}
-        return type(self.category.__name__, (self.category,), plain)(self.message + suffix)
+            instance = instance or self.category(text)
+        if instance is None or str(instance) != text:
+            plain = {"__init__": Exception.__init__, "__str__": Exception.__str__}
+            instance = type(self.category.__name__, (self.category,), plain)(text)
+        if note:
+            instance.add_note(note)
+        return instance
 
 
 _LOG: ContextVar[list[Raised] | None] = ContextVar("log", default=None)
 _LOCK = Lock()
-# One entry per open capture, in any thread: the filters and the hook from before the first.
-_SAVED: list[tuple[Any, Any]] = []
+# How many captures are open, the threads that opened any, and the settings from before the first.
+_HOOK = SimpleNamespace(n_open=0, threads=set(), filters=None, show=None)
 
 
 def _file_or_show(show: Any, message: Any, category: Any, *place: Any) -> None:
@@ -55,9 +58,11 @@ def _file_or_show(show: Any, message: Any, category: Any, *place: Any) -> None:
 def capturing() -> Iterator[list[Raised]]:
     """Hold back this thread's warnings; those raised in a worker would never reach the user."""
     with _LOCK:
-        _SAVED.append(_SAVED[0] if _SAVED else (warnings.filters, warnings.showwarning))
-        if len(_SAVED) == 1:
-            warnings.showwarning = partial(_file_or_show, warnings.showwarning)
+        if not _HOOK.n_open:
+            _HOOK.threads, _HOOK.filters, _HOOK.show = set(), warnings.filters, warnings.showwarning
+            warnings.showwarning = partial(_file_or_show, _HOOK.show)
+        _HOOK.n_open += 1
+        _HOOK.threads.add(get_ident())
         with warnings.catch_warnings():
             pass  # forgets which warnings were shown already, so that all are counted
     log: list[Raised] = []
@@ -67,10 +72,12 @@ def capturing() -> Iterator[list[Raised]]:
     finally:
         _LOG.reset(token)
         with _LOCK:
-            # scikit-learn's own catch_warnings, in several threads, can leave other filters too.
-            if len(_SAVED) == 1:
-                warnings.filters, warnings.showwarning = _SAVED[0]
-            _SAVED.pop()
+            _HOOK.n_open -= 1
+            if not _HOOK.n_open and getattr(warnings.showwarning, "func", None) is _file_or_show:
+                warnings.showwarning = _HOOK.show
+            # scikit-learn's own catch_warnings, run by several threads, leaves filters behind.
+            if not _HOOK.n_open and len(_HOOK.threads) > 1:
+                warnings.filters = _HOOK.filters
 
 
 def record(raised: Iterable[Raised]) -> None:

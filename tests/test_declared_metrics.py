@@ -335,3 +335,63 @@ def test_the_input_of_a_function_is_told_not_read_from_its_argument(rng):
         both(scoring=rmse)
     result = pickle.loads(pickle.dumps(both(scoring=Metric(rmse, response_method="predict_proba"))))
     assert result.estimate == pytest.approx(skm.brier_score_loss(y, proba[:, 1]) ** 0.5)
+
+
+def test_a_bare_function_takes_the_one_input_that_there_is(rng):
+    y, risk = np.arange(60) % 2, rng.random(60)
+    brier = predictions(y, y_score=risk, scoring=skm.mean_squared_error, n_resamples=5).estimate
+    auc = predictions(y, y_pred=risk > 0.5, scoring=skm.roc_auc_score).estimate
+    expected = skm.brier_score_loss(y, risk), skm.balanced_accuracy_score(y, risk > 0.5)
+    assert (brier, auc) == pytest.approx(expected)
+
+
+def test_scikit_learn_gets_no_scorer_without_a_direction(binary):
+    with pytest.raises(ValueError, match="greater_is_better"):
+        Metric(rmse)(Ridge().fit(*binary), *binary)
+
+
+@pytest.mark.parametrize("by", ["y_pred", "y_score"])
+def test_one_part_of_a_function_at_its_edge_is_enough_to_widen_it(by):
+    def youden(y_true, prediction):
+        return np.mean(prediction[y_true == 1] > 0.5) - np.mean(prediction[y_true == 0] > 0.5)
+
+    y, labels = two_by_two(10, 0, 50, 950).values()
+    least_recall = stats.binomtest(10, 10).proportion_ci(method="wilson").low
+    result = predictions(y, scoring=youden, **{by: labels})
+    assert 0.55 < result.ci.low < least_recall - 0.05
+    same = compare(y, scoring=youden, **{by: {"a": labels, "b": labels}}).difference("a", "b")
+    assert same.ci.high > 1 - least_recall
+
+
+@pytest.mark.parametrize("costly", [(0, 1), (0, 2), (2, 1)])
+def test_the_costliest_unseen_error_is_found(costly):
+    costs, y = 1 - np.eye(3), np.arange(300) % 3
+    costs[costly] = 100
+    result = predictions(y, y_pred=y, scoring=lambda t, p: costs[t, p].mean(), n_resamples=20)
+    assert result.ci.high == pytest.approx(
+        100 * stats.binomtest(0, 300).proportion_ci(method="wilson").high
+    )
+
+
+def test_a_loose_range_costs_a_smooth_function_nothing(good_and_poor):
+    y, models = good_and_poor
+    for function in rmse, skm.mean_absolute_error:
+        scoring = {
+            "loose": Metric(function, bounds=(0, 1e4)),
+            "open": Metric(function, bounds=(0, None)),
+        }
+        bounds = predictions(y, y_pred=models["good"], scoring=scoring).ci
+        assert bounds["loose"] == bounds["open"]
+    mean = partial(bootstrap_statistic, y, np.mean, n_resamples=200, random_state=0)
+    assert mean(bounds=(-1e6, 1e6)).ci == mean().ci
+
+
+def test_a_bounded_share_of_a_few_rows_counts_those_rows(rng):
+    y, expected = rng.permutation(300) / 3, stats.binomtest(0, 15).proportion_ci(method="wilson")
+
+    def far_off(y_true, y_pred):
+        return np.mean(np.abs(y_true - y_pred)[(y_pred >= 40) & (y_pred < 45)] > 1)
+
+    by_metric = predictions(y, y_pred=y, scoring=Metric(far_off, bounds=(0, 1)))
+    by_statistic = bootstrap_statistic((y, y), far_off, bounds=(0, 1), n_resamples=200)
+    assert by_metric.ci == by_statistic.ci == pytest.approx(expected)

@@ -59,6 +59,7 @@ def test_a_column_of_an_absent_class_must_be_told():
     [
         ({"y_score": pd.DataFrame(PROBA, columns=["p_z", "p_x", "p_y"])}, "labels="),
         ({"y_score": pd.DataFrame(PROBA, columns=list("zxy")), "labels": list("xyz")}, "matched"),
+        ({"y_score": pd.DataFrame(PROBA, columns=["xyz_z", "xyz_y", "xyz_x"])}, "labels="),
         ({"y_score": PROBA, "labels": list("xy")}, "must list each"),
         ({"y_score": PROBA, "labels": list("xyzz")}, "must list each"),
         ({"y_score": RISK}, "ambiguous|one column per class"),
@@ -89,10 +90,43 @@ def test_a_vector_may_be_named_for_its_class():
     y, named = np.where(IS_CASE, "case", "control"), pd.Series(RISK, name="case")
     call = partial(predictions, y, y_score=named, scoring="roc_auc")
     assert call().estimate == pytest.approx(skm.roc_auc_score(IS_CASE, RISK))
-    with pytest.raises(ValueError, match="for one class"):
+    with pytest.raises(ValueError, match="ambiguous"):
         call(pos_label="control")
     # An unnamed pandas column is called 0, which says nothing about class 0.
-    assert predictions(IS_CASE, y_score=pd.DataFrame(RISK), scoring="roc_auc").ci == call().ci
+    assert predictions(
+        IS_CASE, y_score=pd.DataFrame(RISK), scoring="roc_auc"
+    ).estimate == pytest.approx(call().estimate)
+
+
+@pytest.mark.parametrize("name", [0, False, "0"])
+def test_a_vector_that_may_be_named_for_class_0_must_be_told(name):
+    call = partial(predictions, 1 * IS_CASE, y_score=pd.Series(RISK, name=name), scoring="roc_auc")
+    with pytest.raises(ValueError, match="ambiguous"):
+        call()
+    assert call(pos_label=1).estimate == pytest.approx(1 - call(pos_label=0).estimate)
+
+
+def test_a_function_that_looks_for_the_users_labels_is_not_given_codes():
+    def brier(y_true, risk):
+        return np.mean((risk - (y_true == "case")) ** 2)
+
+    call = partial(predictions, np.where(IS_CASE, "case", "control"), y_score=RISK, scoring=brier)
+    with pytest.raises(ValueError, match="gets the labels as 0 and 1"):
+        call(pos_label="case")
+    with pytest.raises(ValueError, match="ambiguous"):
+        call(labels=["case"])
+
+
+def test_a_metric_of_labels_says_nothing_about_a_vector():
+    def call(y, other, **told):
+        scoring = {"auc": "roc_auc", "tnr": skm.make_scorer(skm.recall_score, pos_label=other)}
+        return predictions(y, y_pred=y[::-1], y_score=RISK, scoring=scoring, **told).estimate
+
+    y = np.where(IS_CASE, "case", "control")
+    with pytest.raises(ValueError, match="ambiguous"):
+        call(y, "control")
+    expected = {"auc": skm.roc_auc_score(IS_CASE, RISK), "tnr": 0.5}
+    assert call(y, "control", pos_label="case") == call(1 * IS_CASE, 0) == pytest.approx(expected)
 
 
 def own_brier(y_true, risk, pos_label=1):
@@ -129,12 +163,13 @@ def test_each_models_columns_go_by_their_own_names():
         (["1", "2"], ["1.0", "2.0"]),
         ([0, 1], [-1, 1]),
         ([1, 2], [0, 1]),
+        ([1, 2, 3], [0, 1, 2]),
     ],
 )
 def test_labels_spelt_another_way_are_refused(true, predicted):
     with pytest.raises(ValueError, match=r"same way.*labels="):
         predictions(true * 20, y_pred=predicted * 20, scoring="accuracy")
-    X = np.arange(40.0)[:, None]
+    X = np.arange(20.0 * len(true))[:, None]
     with pytest.raises(ValueError, match="same way"):
         quick().fit(X, true * 20, X_test=X, y_test=predicted * 20)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Thread
 
 import numpy as np
 import pytest
@@ -80,3 +81,19 @@ def test_our_threads_get_the_callers_configuration(binary, rng):
         scores = bootstrap_statistic(amounts, statistic, n_resamples=50, n_jobs=2).scores
     np.testing.assert_array_equal(one.scores_, two.scores_)
     assert scores.max() < 8
+
+
+def test_a_thread_that_outlives_a_filter_does_not_bring_it_back():
+    started, released, before = Event(), Event(), process_state()
+
+    def waiting(x):
+        started.set()
+        return released.wait() * x.mean()
+
+    thread = Thread(target=lambda: bootstrap_statistic(range(9), waiting, n_resamples=10))
+    with warnings.catch_warnings(action="ignore"):
+        thread.start()
+        started.wait()
+    released.set()
+    thread.join()
+    assert process_state() == before

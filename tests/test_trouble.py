@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
-from sklearn_bootci import Bootstrap, BootstrapWarning, bootstrap_predictions
+from sklearn_bootci import Bootstrap, BootstrapWarning, bootstrap_estimates, bootstrap_predictions
 
 from .spies import Spy, quick, with_ids
 
@@ -149,9 +149,13 @@ def test_nan_that_a_step_makes_in_some_draws_is_still_caught():
         quick(model, n_resamples=100).fit(*with_ids(60))
 
 
-class LedgerError(ValueError):
+class LedgerError(Exception):
     def __init__(self, *, account):
         super().__init__(f"no account {account}")
+
+
+class UndefinedError(LedgerError, ValueError):
+    pass
 
 
 def fails_on_draws(error):
@@ -166,7 +170,7 @@ def fails_on_draws(error):
 
 
 @pytest.mark.parametrize(
-    "error", [lambda: LedgerError(account=7), lambda: KeyError("no account 7")]
+    "error", [lambda: LedgerError(account=7), lambda: UndefinedError(account=7)]
 )
 @pytest.mark.parametrize("mode", ["serial", "parallel", "frozen"])
 def test_a_scorers_own_exception_reaches_the_user(binary, error, mode):
@@ -176,6 +180,8 @@ def test_a_scorers_own_exception_reaches_the_user(binary, error, mode):
     with pytest.raises(type(error()), match="no account 7") as raised:
         evaluator.fit(X, y)
     assert "Add rows" not in str(raised.value)
+    with pytest.raises(type(error()), match="no account 7"):
+        bootstrap_estimates(GaussianNB(), X, y, scoring=fails_on_draws(error), n_resamples=5)
 
 
 def test_an_exception_in_a_few_draws_or_in_a_subgroup_is_quoted():
@@ -188,4 +194,6 @@ def test_an_exception_in_a_few_draws_or_in_a_subgroup_is_quoted():
     with pytest.warns(BootstrapWarning, match="draws .it raised ValueError: needs sixteen"):
         result = bootstrap_predictions(y, y_pred=labels, scoring=picky, random_state=0)
     with pytest.warns(BootstrapWarning, match="True: picky is undefined: it raised ValueError"):
-        result.subgroups(np.arange(80) % 2 == 0)
+        result.subgroups(np.arange(80) % 10 == 0)
+    with pytest.raises(ValueError, match="needs sixteen"):
+        result.subgroups(np.arange(80) % 2)

@@ -51,41 +51,43 @@ def encode(y: Array, classes: Array | None) -> Array:
 
 
 def read_classes(columns: Mapping[str, Array], check_spelling: bool, remedy: str = "") -> Array:
-    """Give the sorted labels of several columns that should share them."""
-    labels = {}
-    for name, values in columns.items():
-        if is_continuous(values):
-            raise ValueError(
-                f"Unknown label type: {name} is continuous, but class labels are needed."
-            )
-        labels[name] = distinct(name, values)
+    """Give the sorted labels of several columns that should share them.
+
+    With a ``remedy`` for a false alarm, the first column's own spellings are checked too.
+    """
+    for name in (name for name, values in columns.items() if is_continuous(values)):
+        raise ValueError(f"Unknown label type: {name} is continuous, but class labels are needed.")
+    labels = {name: distinct(name, values) for name, values in columns.items()}
     first, *others = columns
     for name in others:
         ours, theirs = set(labels[name].tolist()), set(labels[first].tolist())
-        mixed = is_text(labels[name]) != is_text(labels[first])
-        if mixed or (check_spelling and ours - theirs and _respelt(columns[name], columns[first])):
+        differ = is_text(labels[name]) != is_text(labels[first])
+        if check_spelling and not differ:
+            differ = _alike(ours - theirs, theirs) or bool(remedy and _alike(theirs - ours, ours))
+            differ |= bool(ours - theirs) and _renamed(columns[name], columns[first])
+        if differ:
             raise ValueError(
-                f"{name} holds labels such as {sorted(ours - theirs)[:3]}, but {first} holds "
-                f"{sorted(theirs - ours or theirs)[:3]}. Spell and encode them the same way."
-                f"{'' if mixed else remedy}"
+                f"{name} holds labels such as {sorted(ours - theirs or ours)[:3]}, but {first} "
+                f"holds {sorted(theirs - ours or theirs)[:3]}. Write them the same way.{remedy}"
             )
     return np.unique(np.concatenate(list(labels.values())))
 
 
-def _respelt(a: Array, b: Array) -> bool:
-    """Say whether labels that only ``a`` holds look like other names for those of ``b``."""
+def _alike(a: set[Any], b: set[Any]) -> bool:
+    return bool(a and set(map(_plain, a)) & set(map(_plain, b)))
+
+
+def _renamed(a: Array, b: Array) -> bool:
+    """Say whether a label has appeared while another has gone, as when 0 is written as -1."""
     in_a, in_b = Counter(a.tolist()), Counter(b.tolist())
-    if is_text(a) and set(map(_plain, in_a.keys() - in_b)) & set(map(_plain, in_b)):
-        return True
-    if not in_a.keys() & in_b:
+    if not in_a.keys() & in_b or len(in_a) == len(in_b) == 2:
         return {*in_a, *in_b} != {0, 1}
-    # A common label has appeared while another has gone, as when 0 is written as -1.
-    return all(
-        any(
-            n >= max(_COMMON[0], _COMMON[1] * own.total()) for k, n in own.items() if k not in other
-        )
-        for own, other in ((in_a, in_b), (in_b, in_a))
-    )
+
+    def has_common_label(own: Counter[Any], other: Counter[Any]) -> bool:
+        most = max((count for label, count in own.items() if label not in other), default=0)
+        return most >= max(_COMMON[0], _COMMON[1] * own.total())
+
+    return has_common_label(in_a, in_b) and has_common_label(in_b, in_a)
 
 
 def _plain(label: Any) -> Any:

@@ -8,6 +8,7 @@ import hashlib
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
@@ -16,10 +17,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._data.responses import PredictedRows, every_response
-from .._metrics.weighted import methods_of, names_of, score_once
+from .._metrics.info import quiet_scores
+from .._metrics.weighted import methods_of, names_of
 from .._predictions.store import Fit
-from .learner import Fitted
 from .plan import Plan
+
+_ATTEMPTS = 10  # at a fit that works
 
 
 def _predicted(key: Any, predict: Callable[[], Fit]) -> Fit:
@@ -30,19 +33,31 @@ def fetch(memory: Any, key: Any, predict: Callable[[], Fit]) -> Fit:
     return memory.cache(_predicted, ignore=["predict"])(key, predict)
 
 
-def memory_key(plan: Plan, inputs: str, model: int, fresh: Fitted) -> str:
-    """Sum up a model's settings, what its metrics read, and a fresh fit's answers on all rows."""
+def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
+    """Sum up a model's settings, what its metrics read, and two fresh fits' answers on all rows.
+
+    One is ``final``. The other has copies of rows, as a draw does, and fewer rows, as a fold does.
+    """
     learner, metrics, rows = plan.learners[model], plan.metrics[model], plan.data.scored
-    rows = rows.take(np.arange(len(rows)), fresh.indices if learner.pairwise else None)
-    answers = every_response(fresh.model, rows)
-    read = {next((m for m in own if m in answers), "") for own in methods_of(metrics)}
-    if of_model := [metric for metric in metrics if metric.needs_model]:
-        answers["scores"] = score_once(of_model, PredictedRows(rows, answers, fresh.model))
-    with np.errstate(over="ignore"):  # single precision forgives sums taken in another order
-        answers = {key: values.astype(np.float32) for key, values in answers.items()}
+    fresh, of_model, answers = None, [m for m in metrics if m.needs_model], list[Any]()
+    for split in map(plan.splits.draw, range(_ATTEMPTS)):
+        with suppress(Exception):
+            train = np.delete(split.train, slice(None, None, 10))
+            fresh = learner.fit_on(plan.data.train, train, split.seed)
+            break
+    if fresh is None:
+        return None
+    for fitted, columns in (final, None), fresh[:2]:
+        own = rows.take(np.arange(len(rows)), columns if learner.pairwise else None)
+        responses = every_response(fitted, own)
+        answers += responses.values()
+        answers += [quiet_scores(m, PredictedRows(own, responses, fitted)) for m in of_model]
+    # Ten digits forgive sums that threads take in another order.
+    digits, powers = np.frexp(np.concatenate([[], *map(np.ravel, answers)]))
+    read = {next((m for m in own if m in responses), "") for own in methods_of(metrics)}
     versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
     settings = plan.design.unit, plan.in_sample, learner, read, names_of(of_model)
-    return digest((inputs, versions, settings, answers))
+    return digest((inputs, versions, settings, digits.round(10), powers))
 
 
 def digest(value: Any) -> str:

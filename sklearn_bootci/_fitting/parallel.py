@@ -1,10 +1,11 @@
 """Fill the stores of a run with refits, through joblib. Nothing else in the package uses it."""
 
 from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
 from math import ceil
+from traceback import format_exc
+from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn import config_context
@@ -13,7 +14,7 @@ from .._options import progress
 from .._predictions.distributions import score_new_repeats
 from .._predictions.store import Fit, Predictions
 from .._threads import one_native_thread
-from .._warnings import capturing, record
+from .._warnings import Raised, capturing, record
 from .memory import digest, memory_key
 from .plan import Plan
 from .worker import Task, run_task
@@ -33,35 +34,23 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
     draws = range(len(first.draws), n_draws)
     tasks = [Task(model, True, number) for number in folds for model in models]
     tasks += [Task(model, False, number, number < n_kept) for number in draws for model in models]
+
+    def receive(task: Task, fit: Fit) -> None:
+        store = stores[task.model]
+        (store.folds if task.is_fold else store.draws).append(fit._replace(log=()))
+        record(fit.log)
+        if fit.error and not is_search:  # a search may try candidates that cannot be fitted
+            _check_failures(plan, store, folds.stop + n_draws)
+        if not is_search:
+            score_new_repeats(store)
+        advance(1)
+
     with one_native_thread(), progress(plan.options.verbose, len(tasks)) as advance:
         if plan.options.memory is not None and not plan.memory_keys:
-            _open_memory(plan, is_search)
-        with closing(_run(plan, tasks)) as fits:
-            for task, fit in fits:
-                store = stores[task.model]
-                (store.folds if task.is_fold else store.draws).append(fit._replace(log=()))
-                record(fit.log)
-                if not is_search:  # a search may try candidates that cannot be fitted
-                    if fit.error:
-                        _check_failures(plan, store, folds.stop + n_draws)
-                    score_new_repeats(store)
-                advance(1)
-
-
-def _open_memory(plan: Plan, is_search: bool) -> None:
-    """Redo each model's first fit that works, since its answers are part of the key."""
-    inputs, splits = digest(plan.data), plan.splits
-    for model, learner in enumerate(plan.learners):
-        for number in range(1 if is_search else _MOST_FAILED_IN_A_ROW):
-            split = (splits.fold if is_search else splits.draw)(number)
-            fresh = None
+            inputs = digest(plan.data)
             with capturing():
-                with suppress(Exception):
-                    fresh = learner.fit_on(plan.data.train, split.train, split.seed)
-                if fresh is not None:
-                    plan.memory_keys[model] = memory_key(plan, inputs, model, fresh)
-                    run_task(plan, Task(model, is_search, number), fresh)
-                    break
+                plan.memory_keys = [memory_key(plan, inputs, m, stores[m].model) for m in models]
+        _run(plan, tasks, receive)
 
 
 def _check_failures(plan: Plan, store: Predictions, n_planned: int) -> None:
@@ -87,26 +76,37 @@ def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _run(plan: Plan, tasks: Sequence[Task]) -> Generator[tuple[Task, Fit], None, None]:
-    n_jobs = plan.options.n_jobs
-    waiting = deque(_batches(tasks, n_jobs, plan.fit_seconds))
+def _run(plan: Plan, tasks: Sequence[Task], receive: Callable[[Task, Fit], None]) -> None:
+    waiting = deque(_batches(tasks, plan.options.n_jobs, plan.fit_seconds))
     for attempts_left in reversed(range(_ATTEMPTS)):
+        results = _results(plan, list(waiting))
         try:
-            parallel = Parallel(n_jobs, batch_size=1, return_as="generator")
-        except ValueError:  # multiprocessing and Ray can only return everything at the end
-            parallel = Parallel(n_jobs, batch_size=1)
-        try:
-            for fits in parallel([delayed(_run_batch)(plan, batch) for batch in waiting]):
-                yield from zip(waiting.popleft(), fits, strict=True)
+            for fits in results:
+                if isinstance(fits, Raised):
+                    raise fits.rebuilt(note="" if fits.original else f"In a worker: {fits.source}")
+                for task, fit in zip(waiting.popleft(), fits, strict=True):
+                    receive(task, fit)
             return
-        except CancelledError:  # a Dask worker died with its copy of the data, so send it again
-            if not attempts_left:
-                raise
+        except BaseException as error:
+            # A Dask worker that dies takes its copy of the data along, so send that again.
+            if not (isinstance(error, CancelledError) and attempts_left):
+                results.throw(error)  # joblib stops the workers and raises it
 
 
-def _run_batch(plan: Plan, tasks: Sequence[Task]) -> list[Fit]:
-    with config_context(**plan.config), one_native_thread():
-        return [run_task(plan, task) for task in tasks]
+def _results(plan: Plan, batches: list[Sequence[Task]]) -> Generator[Any, None, None]:
+    try:
+        parallel = Parallel(plan.options.n_jobs, batch_size=1, return_as="generator")
+    except ValueError:  # multiprocessing and Ray can only return everything at the end
+        parallel = Parallel(plan.options.n_jobs, batch_size=1)
+    yield from parallel([delayed(_run_batch)(plan, batch) for batch in batches])
+
+
+def _run_batch(plan: Plan, tasks: Sequence[Task]) -> list[Fit] | Raised:
+    try:
+        with config_context(**plan.config), one_native_thread():
+            return [run_task(plan, task) for task in tasks]
+    except Exception as error:  # one that cannot be unpickled would break the pool
+        return Raised(type(error), str(error), format_exc(), error)
 
 
 def _batches(tasks: Sequence[Task], n_jobs: int | None, seconds: float) -> Iterator[Sequence[Task]]:

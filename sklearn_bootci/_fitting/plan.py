@@ -49,7 +49,7 @@ class Plan:
         self.splits = Splits(sampler, options.seed, test_sampler, folds)
         self.design = options.design(mode, sampler, data.scored)
         self.n_folds = 0 if mode == "fixed" else self.splits.n_folds
-        self.memory_keys: dict[int, str] = {}
+        self.memory_keys: list[str | None] = []
 
     def __sizeof__(self) -> int:
         # Dask ships an argument once per worker, not once per task, if it looks large.

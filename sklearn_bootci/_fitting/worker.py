@@ -11,7 +11,6 @@ from .._predictions.pooling import standardise
 from .._predictions.store import Fit
 from .._resampling.splits import Split
 from .._warnings import capturing
-from .learner import Fitted
 from .memory import fetch
 from .plan import Plan
 
@@ -29,11 +28,11 @@ class _FitFailed(Exception):
     """The estimator's own error, as opposed to a metric's."""
 
 
-def run_task(plan: Plan, task: Task, fitted: Fitted | None = None) -> Fit:
+def run_task(plan: Plan, task: Task) -> Fit:
     """Fit and predict, unless ``memory`` has the predictions, and score them."""
-    metrics, key = plan.metrics[task.model], plan.memory_keys.get(task.model)
+    metrics, key = plan.metrics[task.model], plan.memory_keys and plan.memory_keys[task.model]
     split = (plan.splits.fold if task.is_fold else plan.splits.draw)(task.number)
-    predict = partial(_predict, plan, task, split, fitted)
+    predict = partial(_predict, plan, task, split)
     try:
         fit = fetch(plan.options.memory, (key, split, task.is_fold), predict) if key else predict()
     except _FitFailed as error:
@@ -49,13 +48,13 @@ def run_task(plan: Plan, task: Task, fitted: Fitted | None = None) -> Fit:
     return fit if task.is_kept else fit.without_predictions()
 
 
-def _predict(plan: Plan, task: Task, split: Split, fitted: Fitted | None) -> Fit:
+def _predict(plan: Plan, task: Task, split: Split) -> Fit:
     """Give a fit's responses, and the scores of the metrics that need the model itself."""
     learner, metrics, train = plan.learners[task.model], plan.metrics[task.model], plan.data.train
     indices, counts, scores = split.test, split.counts, np.empty(0)
     with capturing() as log:
         try:
-            model, used, lacks_class = fitted or learner.fit_on(train, split.train, split.seed)
+            model, used, lacks_class = learner.fit_on(train, split.train, split.seed)
             if plan.in_sample:
                 indices = np.arange(len(train))
                 sets = split.test, used, indices

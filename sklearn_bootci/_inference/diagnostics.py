@@ -76,9 +76,7 @@ def _refusal(name: Hashable, problem: str, rows: Rows) -> Exception:
     problem += f", with {rows.describe_rarest()}."
     if (raised := error_of(name)) is None:
         return ValueError(f"{problem} Add rows or choose another metric.")
-    error: Exception = raised.rebuilt()
-    error.add_note(problem)
-    return error
+    return raised.rebuilt(note=problem)
 
 
 def _predicts_almost_none(info: MetricInfo, rows: Rows) -> bool:

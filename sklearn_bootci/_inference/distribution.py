@@ -57,11 +57,16 @@ class MetricInfo(NamedTuple):
     n_units: float  # the groups or blocks that those rows fall in
     error_cost: float = 0.0  # one more wrong row would move the score by error_cost / n_rows
     reads_labels: bool = False
-    edge_costs: tuple[float, float] = (0.0, 0.0)  # error_cost down and up, measured at an edge
+    edge_costs: tuple[float, float] = (0.0, 0.0)  # error_cost down and up, where it was measured
     from_edges: tuple[float, float] = (0.0, 0.0)  # how far the estimate is from the low, high edge
     min_standard_error: float = 0.0
     has_bound: bool = True  # False if no draw, range or changed row shows how it could differ
     self_tuning: bool = False  # whether the model makes choices by splitting its rows
+
+    def as_share(self, counted: float) -> "MetricInfo":
+        """Describe a score that is a share of this fraction of the rows, scaled to its bounds."""
+        n_rows, n_units = max(counted * self.n_rows, 1), max(counted * self.n_units, 1)
+        return self._replace(n_rows=n_rows, n_units=n_units, error_cost=self.bounds.span)
 
 
 class Design(NamedTuple):

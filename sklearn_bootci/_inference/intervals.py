@@ -38,20 +38,20 @@ def _auto(distribution: ScoreDistribution, tail: float) -> Bounds:
     se *= stdtrit(df, tail) / -z if z else 1.0  # so that z * se is t * se
     if distribution.is_difference:
         return estimate - z * se, estimate + z * se
-    if np.isfinite(span := high - low):
+    if np.isfinite(span := high - low) and info.error_cost:
         bounds = _wilson((estimate - low) / span, se / span, info, z)
         return low + span * bounds[0], low + span * bounds[1]
-    if np.isfinite(low) or np.isfinite(high):
-        end, sign = (low, 1) if np.isfinite(low) else (high, -1)
-        loss = sign * (estimate - end)
-        cost = info.error_cost if loss > 0 else max(info.error_cost, *info.edge_costs)
-        near, far = (end + sign * bound for bound in _log_scale(loss, se, cost, info, z))
-        return (near, far) if sign > 0 else (far, near)
     if design.mode == "statistic" and distribution.jackknife is not None and distribution.varies:
         # BCa, with each arm multiplied by (t * se) / (z * sd of the draws).
         sd = np.sqrt(design.variance_scale * finite_variance(distribution.scores))
         low, high = estimate + se / sd * (np.array(_bca(distribution, tail)) - estimate)
         return low, high
+    if np.isfinite(low) or np.isfinite(high):  # the log of the distance from the nearer end
+        end, sign = (low, 1) if estimate - low <= high - estimate else (high, -1)
+        loss = sign * (estimate - end)
+        cost = info.error_cost if loss > 0 else max(info.error_cost, *info.edge_costs)
+        near, far = (end + sign * bound for bound in _log_scale(loss, se, cost, info, z))
+        return (near, far) if sign > 0 else (far, near)
     # Away from an edge, such as a count's 0, the score is skewed as a loss is.
     below, above = (
         _log_scale(distance, se, cost, info, z)[1] - distance if distance or cost else z * se

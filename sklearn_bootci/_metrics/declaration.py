@@ -61,7 +61,7 @@ class Metric:
     name: str | None = None
 
     def __post_init__(self) -> None:
-        if not callable(self.function) or not takes(self.function, "y_true", "prediction"):
+        if not callable(self.function) or not _is_of_predictions(self.function):
             raise TypeError(f"Expected a function of (y_true, prediction); got {self.function!r}.")
         for method in _as_methods(self.response_method):
             check_choice("response_method", method, METHODS)
@@ -70,7 +70,10 @@ class Metric:
 
     def __call__(self, estimator: Estimator, X: Data, y: Data, **params: object) -> float:
         """Act as a scorer in scikit-learn's own tools, which maximise: a loss is negated there."""
-        spec = declare(self)
+        if (spec := declare(self)).greater_is_better is None:
+            raise ValueError(
+                "scikit-learn maximises a scorer, so set the Metric's greater_is_better."
+            )
         methods, options = (spec.reads or [PREDICT])[0], {**spec.options, **params}
         scorer = make_scorer(spec.function, response_method=methods, **options)
         return sign_in_scikit_learn(self) * scorer(estimator, X, y)
@@ -97,6 +100,7 @@ class MetricSpec:
     routes: Mapping[str, str] = field(default_factory=dict)  # its parameters -> their metadata
     kernel: Kernel | None = None
     positive: int | None = None
+    is_share: bool = False  # whether it is known to lie in a finite range, as a share of rows does
     ranks: bool = False  # whether standardised responses can stand in for the raw ones
     needs_two_classes: bool = False
     subgroup: Array | None = None  # a mask over the scored rows
@@ -137,7 +141,9 @@ def declare(given: Any, name: str = "", has_model: bool = True) -> MetricSpec:
     while type(function) is partial and not function.args:
         options, function = function.keywords | options, function.func
     known = KNOWN.get(function) if isinstance(function, Hashable) else None
-    is_callable = takes(given, "estimator", "X", "y") if has_model else not takes(given, "y", "y")
+    is_callable = (
+        takes(given, "estimator", "X", "y") if has_model else not _is_of_predictions(given)
+    )
     # For scorers, scikit-learn's convention is that greater is better.
     if is_callable and not (known or metric or scorer):
         return MetricSpec((name,), given, greater_is_better=True, needs_X=True, needs_model=True)
@@ -167,6 +173,10 @@ def takes(function: Callable[..., Any], *args: object, **keywords: object) -> bo
     except ValueError:  # compiled code may have no signature
         return not keywords
     return True
+
+
+def _is_of_predictions(function: Callable[..., Any]) -> bool:
+    return takes(function, "y", "y") or takes(function, "y", "y", sample_weight=None)
 
 
 def _as_methods(method: Any) -> ResponseMethods:

@@ -1,8 +1,10 @@
-"""What a score rests on, and how it could differ at an edge: from its kernel, or measured."""
+"""What a score rests on, and how far an unseen error would move it: known, or measured."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -17,45 +19,77 @@ from .weighted import in_subgroup, kernel_inputs
 
 # An extreme value is an edge if this many draws, and this share of them, take it.
 _AT_EDGE = 3, 0.02
-_MOST_CHANGED_CLASSES = 12
+# Rows of this many classes are changed, each to this many other classes.
+_CHANGED_CLASSES = 12, 5
 
 
 def describe(
     metric: MetricSpec, predicted: PredictedRows, estimates: Array, draws: Array
-) -> Iterator[MetricInfo]:
+) -> list[MetricInfo]:
     """Describe each name's score. ``draws`` has the shape (draws, names)."""
     predicted, bounds = in_subgroup(metric, predicted)[0], metric.bounds or Range()
-    rows, span = predicted.rows, bounds.span if np.isfinite(bounds.span) else 0.0
+    rows, kernel = predicted.rows, metric.kernel
     by_row = partial(effective_size, weights=metric.weights(rows))
     by_unit = partial(by_row, units=rows.groups)
     n_rows, n_units = (size(np.ones(len(rows), dtype=bool)) for size in (by_row, by_unit))
     on_labels = rows.classes is not None and set(metric.reads) == {("predict",)}
-    info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, span, on_labels)
-    if (kernel := metric.kernel) is not None:
-        inputs = kernel_inputs(metric, predicted)
-        cost, floor = (
-            span or kernel.error_cost(*inputs),
-            kernel.min_standard_error(*inputs, by_unit),
-        )
-        counted = np.atleast_1d(kernel.counted(*inputs, by_row))
-        units = counted if rows.groups is None else np.atleast_1d(kernel.counted(*inputs, by_unit))
-        for n, m in zip(counted.tolist(), units.tolist(), strict=True):
-            yield info._replace(n_rows=n, n_units=m, error_cost=cost, min_standard_error=floor)
-        return
-    moves = cache(lambda: (len(rows) * _one_row_moves(metric, predicted)).tolist())
-    for name, estimate in enumerate(estimates):
-        low, high = (_from_edge(sign * estimate, sign * draws[:, name]) for sign in (1, -1))
-        down, up = moves()[name] if span or on_labels or 0 in (low, high) else (0.0, 0.0)
-        if span:  # a share of m rows moves by span / m; unmeasured, assume the rarest class
-            rarest = min(filter(None, rows.class_counts()), default=len(rows)) / len(rows)
-            share = min(span / max(down, up), 1) if down or up else rarest
-            yield info._replace(n_rows=max(share * n_rows, 1), n_units=max(share * n_units, 1))
+    info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
+    if kernel is None:
+        return list(_measure(metric, predicted, estimates, draws, info))
+    inputs = kernel_inputs(metric, predicted)
+    cost = bounds.span if metric.is_share else kernel.error_cost(*inputs)
+    floor = kernel.min_standard_error(*inputs, by_unit)
+    counted = np.atleast_1d(kernel.counted(*inputs, by_row))
+    units = counted if rows.groups is None else np.atleast_1d(kernel.counted(*inputs, by_unit))
+    info = info._replace(error_cost=cost, min_standard_error=floor)
+    return [info._replace(n_rows=n, n_units=m) for n, m in np.c_[counted, units].tolist()]
+
+
+def _measure(
+    metric: MetricSpec, predicted: PredictedRows, estimates: Array, draws: Array, info: MetricInfo
+) -> Iterator[MetricInfo]:
+    """A smooth function's draws show what errors cost it. A count's lack those not yet made."""
+    n_rows, span = len(predicted.rows), info.bounds.span
+    is_step = np.broadcast_to(info.reads_labels or _is_step(metric, predicted), len(estimates))
+    moves = cache(lambda: n_rows * _one_row_moves(metric, predicted))
+    for i, estimate in enumerate(estimates):
+        low, high = (_from_edge(sign * estimate, sign * draws[:, i]) for sign in (1, -1))
+        down, up = moves()[i].tolist() if is_step[i] or 0 in (low, high) else (0.0, 0.0)
+        if np.isfinite(span) and (down or up):  # a share of m rows moves by span / m
+            yield info.as_share(min(span / max(down, up), 1 if metric.is_share else np.inf))
+        elif np.isfinite(span) and low == high == 0:
+            score = partial(quiet_scores, metric, predicted)
+            yield info.as_share(counted_share(score, estimate, n_rows, i))
         else:
-            yield info._replace(
-                error_cost=max(down, up) if on_labels else 0.0,
-                edge_costs=(down, up) if 0 in (low, high) else (0.0, 0.0),
-                from_edges=(low if low > 0 else 0.0, high if high > 0 else 0.0),
-            )
+            from_edges = low if low > 0 else 0.0, high if high > 0 else 0.0
+            cost = max(down, up) if is_step[i] else 0.0
+            yield info._replace(error_cost=cost, edge_costs=(down, up), from_edges=from_edges)
+
+
+def counted_share(score: Callable[[Array], Array], estimate: float, n_rows: int, i: int) -> float:
+    """Find the share c of rows that score ``i`` counts, given that no draw changes it.
+
+    A set of s rows gives that same score only if it holds a counted row, which has the
+    probability 1 - (1 - c)^s. The least s at which five sets do is used.
+    """
+    order = np.random.default_rng(0).permutation(n_rows)
+    for size in (2**power for power in range(n_rows.bit_length())):
+        sets = order[: min(n_rows // size, 512) * size].reshape(-1, size)
+        same = np.zeros(len(sets), dtype=bool)
+        for number, own in enumerate(sets):
+            with capturing(), suppress(Exception):
+                same[number] = np.isclose(score(own)[i], estimate)
+        if same.sum() >= 5:
+            return 1 - (1 - same.mean()) ** (1 / size)
+    return 0.0
+
+
+def quiet_scores(metric: MetricSpec, predicted: PredictedRows, some: Array | None = None) -> Array:
+    """Score made-up rows, unweighted; NaN if the function cannot."""
+    with capturing(), suppress(Exception):
+        some = np.arange(len(predicted.rows)) if some is None else some
+        return scores_of(metric.unweighted(), predicted.take(some))
+    return np.full(len(metric.names), np.nan)
 
 
 def _from_edge(estimate: float, draws: Array) -> float:
@@ -67,26 +101,41 @@ def _from_edge(estimate: float, draws: Array) -> float:
     return 0.0 if np.isclose(estimate, least, rtol=1e-12, atol=0) else estimate - least
 
 
+def _is_step(metric: MetricSpec, predicted: PredictedRows) -> Any:
+    """Say whether a score ignores a tiny nudge of the responses, as a count or a rank does."""
+
+    def nudged(by: float) -> Any:
+        floats = {k: v.astype(float) for k, v in predicted.responses.items() if v.dtype.kind == "f"}
+        moved = {k: v + by * v.std() * np.cos(v / (v.std() or 1)) ** 2 for k, v in floats.items()}
+        return quiet_scores(metric, predicted._replace(responses=predicted.responses | moved))
+
+    with np.errstate(all="ignore"):
+        same = np.isclose([nudged(-1e-6), nudged(1e-6)], nudged(0), rtol=1e-13, atol=0)
+    return same.any(axis=0) & (not metric.needs_model)
+
+
 def _one_row_moves(metric: MetricSpec, predicted: PredictedRows) -> Array:
     """Give each score's largest fall and rise, of shape (names, 2), when one target changes."""
-    metric, everything, scores = metric.unweighted(), np.arange(len(predicted.rows)), []
-    for row, donor in [(0, 0), *_changes(predicted)]:
-        changed = predicted.rows.with_targets_of(np.where(everything == row, donor, everything))
-        scores.append(np.full(len(metric.names), np.nan))
-        with capturing(), suppress(Exception):
-            scores[-1] = scores_of(metric, predicted._replace(rows=changed).take(everything))
+    rows, changes = predicted.rows, [(0, 0), *_changes(predicted)]
+    scores, everything = np.empty((len(changes), len(metric.names))), np.arange(len(rows))
+    for number, (row, donor) in enumerate(changes):
+        changed = rows.with_targets_of(np.where(everything == row, donor, everything))
+        scores[number] = quiet_scores(metric, predicted._replace(rows=changed))
     moves = np.where(np.abs(scores - scores[0]) > 1e-12 * np.abs(scores[0]), scores - scores[0], 0)
     return np.column_stack([0 - moves.min(axis=0), moves.max(axis=0)])
 
 
 def _changes(predicted: PredictedRows) -> list[tuple[int, int]]:
-    """Pair rows of low, middle and high response with a row whose target is far from theirs."""
+    """Pair rows of low, middle and high response with rows whose targets are far from theirs."""
     target, counts = predicted.rows.target, predicted.rows.class_counts()
     response = next(iter(predicted.responses.values()), target).reshape(len(target), -1)[:, -1]
     order = np.argsort(response)
     if predicted.rows.classes is None:
-        return [(order[0], int(target.argmax())), (order[-1], int(target.argmin()))]
-    rarest = [label for label in np.argsort(counts) if counts[label]][:_MOST_CHANGED_CLASSES]
-    members = [order[target[order] == label] for label in rarest]
-    rows = [{own[0], own[len(own) // 2], own[-1]} for own in members]
-    return [(row, members[number - 1][0]) for number, own in enumerate(rows) for row in own]
+        spaced = order[np.linspace(0, len(order) - 1, 4).astype(int)]
+        return list(product(spaced, [int(target.argmin()), int(target.argmax())]))
+    rarest = [label for label in np.argsort(counts) if counts[label]][: _CHANGED_CLASSES[0]]
+    members, changes = [order[target[order] == label] for label in rarest], list[Any]()
+    for number, own in enumerate(members):
+        donors = [other[0] for other in members[number + 1 :] + members[:number]]
+        changes += product({own[0], own[len(own) // 2], own[-1]}, donors[: _CHANGED_CLASSES[1]])
+    return changes

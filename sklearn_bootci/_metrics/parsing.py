@@ -115,16 +115,18 @@ def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricS
         raise ValueError(f"{name} needs a numeric target.")
     if metric.options.get("sample_weight") is not None:
         raise ValueError(f"{name} has weights that cannot follow a draw. Pass them with the data.")
-    positive, has_both = _positive_class(metric, rows), rows.is_binary and bool(counts.all())
+    has_both = rows.is_binary and bool(counts.all()) and (not known or known.target == "classes")
+    positive = _positive_class(metric, rows)
     metric = replace(metric, positive=positive, needs_two_classes=has_both)
     if known is not None:
         present = tuple(counts.nonzero()[0].tolist())
         classes = Classes(name, len(counts), present, int(positive != 0))
         kernel = _kernel(metric, known, classes, rows)
-        bounds = metric.bounds or known.range(classes, metric.options).times(metric.sign)
+        bounds = known.range(classes, metric.options).times(metric.sign)
+        metric = replace(metric, bounds=metric.bounds or bounds, is_share=bounds.span < np.inf)
         # With more classes, scikit-learn's functions insist on probabilities that sum to 1.
         ranks = known.ranks and (rows.is_binary or kernel is not None)
-        metric = replace(metric, kernel=kernel, bounds=bounds, ranks=ranks, known=None)
+        metric = replace(metric, kernel=kernel, ranks=ranks, known=None)
     if "sample_weight" in metric.routes and (unweighted or not metric.takes("sample_weight")):
         message = f"The scorer {name} takes no sample_weight, so its scores are unweighted."
         warnings.warn(message, BootstrapWarning, stacklevel=2)
@@ -155,7 +157,8 @@ def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
 
 def _kernel(metric: MetricSpec, known: Known, classes: Classes, rows: Rows) -> Kernel | None:
     """Give the function's kernel, if that covers its input and every option that was set."""
-    can_read = set(metric.reads[0]) <= set(known.reads) or (known.ranks and rows.is_binary)
+    ranks_labels = known.ranks and rows.is_binary and classes.positive
+    can_read = set(metric.reads[0]) <= set(known.reads) or ranks_labels
     if known.kernel is None or not can_read or set(metric.routes) - {"sample_weight"}:
         return None
     own = signature(metric.function)

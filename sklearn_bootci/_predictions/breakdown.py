@@ -96,6 +96,10 @@ def by_subgroup(store: Predictions, labels: Any, whole: Distributions) -> list[S
         notes = tuple(f"{name} is undefined: {cause_of_nan((code, name), rows)}" for name in failed)
         label = (levels.astype(str) if levels.dtype.kind in "mM" else levels).tolist()[code]
         subgroups.append(Subgroup(label, own, counts, notes))
+    for name in whole:
+        errors = [error_of((code, name)) for code in masks if np.isnan(found[code, name].estimate)]
+        if len(errors) == len(masks) and (raised := next(filter(None, errors), None)):
+            raise raised.rebuilt(note=f"{name} is undefined in every subgroup.")
     return subgroups
 
 
@@ -136,6 +140,6 @@ def along_curve(store: Predictions, kind: str, n_draws: int) -> tuple[Array, lis
         x = np.where(np.isnan(x), (np.arange(_N_BINS) + 0.5) / _N_BINS, x)
     routes = {k: v for k, v in store.metrics[0].routes.items() if k == "sample_weight"}
     metric = MetricSpec(tuple(range(len(x))), None, (PROBA if is_calibration else SCORES,), SHARE)
-    metric = replace(metric, routes=routes, kernel=kernel, ranks=not is_calibration)
+    metric = replace(metric, routes=routes, kernel=kernel, is_share=True, ranks=not is_calibration)
     points = list(_score(store, [metric], n_draws).values())
     return x, points, store.rows.labels[positive]

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from .._data.columns import codes_of, column
 from .._data.responses import PredictedRows
-from .._data.rows import Rows, read_rows
+from .._data.rows import read_rows
 from .._data.score_columns import ScoreColumns, as_responses, read_scores
 from .._data.targets import encode, is_continuous, is_text, read_classes, read_target
 from .._metrics.declaration import Metrics, MetricSpec, declare
+from .._metrics.info import quiet_scores
 from .._metrics.known import PREDICT, SCORES
 from .._metrics.parsing import name_scorers, resolve, try_metrics
 from .._options import Options
@@ -48,31 +51,33 @@ def read_predictions(
     if classes is not None:
         scores = {name: read_scores(own, len(y), classes, labels) for name, own in y_score.items()}
         classes = max([classes, *(own.classes for own in scores.values())], key=len)
-        pos_label = _pos_label(pos_label, classes, scores, metrics)
-    elif pos_label is not None:
-        raise ValueError(f"pos_label={pos_label!r} must be one of exactly two labels.")
-
     codes = None if groups is None else codes_of("groups", groups, len(y))[1]
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
     rows = read_rows(None, y, classes, codes, weights).lean()
+
     # With pos_label, every metric sees that class as 1 and the other as 0.
-    flip = pos_label is not None and pos_label == rows.labels[0]
+    by_code, flip = rows.labels, pos_label is not None and rows.labels[:1] == [pos_label]
     if pos_label is not None:
+        if not rows.is_binary or pos_label not in by_code:
+            raise ValueError(f"pos_label={pos_label!r} must be one of exactly two labels.")
+        by_code = by_code[::-1] if flip else by_code
         rows = replace(rows, target=rows.target ^ flip, classes=np.arange(2))
-    metrics = [resolve(replace(m, routes={key: key for key in weights}), rows) for m in metrics]
-    if pos_label is None and any(own.is_unnamed_vector for own in scores.values()):
-        _check_vector(rows, metrics)
+        metrics = [_recoded(metric, by_code) for metric in metrics]
+    metrics = [resolve(replace(m, routes={k: k for k in weights}), rows) for m in metrics]
+
     sampler, stores = options.sampler(rows), {}
     design = options.design("fixed", sampler, rows)
     for name in {**y_pred, **scores}:
-        responses = as_responses(scores[name], len(rows.labels), flip) if name in scores else {}
+        responses = {}
+        if own := scores.get(name):
+            is_vector = own.values.ndim == 1 and rows.is_binary
+            is_flipped = _is_for_class_0(own, by_code, pos_label, metrics) if is_vector else flip
+            responses = as_responses(own, len(by_code), is_flipped)
         if name in y_pred:
             predicted = encode(y_pred[name], classes)
             responses["predict"] = 1 - predicted if flip else predicted
-        for metric in (metric for metric in metrics if not metric.can_read(responses)):
-            raise ValueError(
-                f"{metric.names[0]} needs {_NEEDS.get(metric.reads[0][0], 'y_score')}."
-            )
+        for metric in metrics:
+            _check_can_read(metric, PredictedRows(rows, responses), by_code)
         tried = try_metrics(metrics, PredictedRows(rows, responses))
         stores[name] = Predictions(rows, sampler, design, tried, responses)
     return stores
@@ -85,6 +90,10 @@ def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> Metric
             "A callable of (estimator, X, y) needs a model. Pass a function of (y_true, "
             "prediction), or wrap the model in FrozenEstimator and use BootstrapEvaluator."
         )
+    # A bare function gets the one input there is: squared error of risks, or the AUC of labels.
+    if isinstance(given, FunctionType | partial) and metric.known and not (y_pred and y_score):
+        takes_either = metric.known.ranks if y_pred else metric.known.target == "values"
+        metric = replace(metric, reads=()) if takes_either else metric
     if metric.reads or metric.needs_X:
         return replace(metric, needs_model=False)
     if y_pred and y_score:
@@ -107,8 +116,9 @@ def _classes(
     if is_values and is_count and len(np.unique(y)) > _MOST_LIKELY_CLASSES:
         return None
     columns = {"y_true": y} | {f"y_pred {name}".strip(): own for name, own in y_pred.items()}
+    has_classes = is_text(y) or (None in targets and len(np.unique(y)) == 2)
     # Cluster numbers and values need not recur in y_true.
-    must_match = labels is None and ("classes" in targets or (None in targets and is_text(y)))
+    must_match = labels is None and ("classes" in targets or (None in targets and has_classes))
     seen = read_classes(columns, must_match, " If they are different classes, list all in labels=.")
     if labels is None or (has_scores and len(labels) == 1):  # one vector's class
         return np.arange(2).astype(seen.dtype) if seen.tolist() in ([0], [1]) else seen
@@ -117,29 +127,52 @@ def _classes(
     return np.sort(labels)
 
 
-def _pos_label(given: Any, classes: Array, scores: ByModel, metrics: Metrics) -> Any:
-    """Reconcile ``pos_label`` with the classes that vectors of scores are named for."""
-    named, labels = {own.vector_label for own in scores.values()} - {None}, classes.tolist()
-    if len(told := named | {given} - {None}) > 1:
-        raise ValueError(f"y_score and pos_label must be for one class, but name {sorted(told)}.")
-    if given is None and (not told or labels[1:] == list(told)):
-        return None
-    if (label := told.pop()) not in labels or len(labels) != 2:
-        raise ValueError(f"pos_label={label!r} must be one of exactly two labels.")
-    for options in [] if [*labels, label] == [0, 1, 1] else [m.options for m in metrics]:
-        if options.get("pos_label") is not None or set(options.get("labels", (0, 1))) != {0, 1}:
-            raise ValueError(
-                "pos_label here applies to every metric, which then sees the labels 0 and 1. "
-                "So leave pos_label and labels off the scorers."
-            )
-    return label
+def _recoded(metric: MetricSpec, labels: list[Any]) -> MetricSpec:
+    """Translate a metric's own ``pos_label`` and ``labels``, for labels that became 0 and 1."""
+    options, code_of = dict(metric.options), {label: code for code, label in enumerate(labels)}
+    if options.get("pos_label") is not None:
+        options["pos_label"] = code_of.get(options["pos_label"], options["pos_label"])
+    if options.get("labels") is not None:
+        options["labels"] = sorted(code_of.get(label, label) for label in options["labels"])
+    return replace(metric, options=options)
 
 
-def _check_vector(rows: Rows, metrics: Metrics) -> None:
-    """scikit-learn takes a vector to be for the greater label, or for a metric's pos_label."""
-    labels, named = rows.labels, {m.positive for m in metrics} - {None}
-    if 0 in named or not (named or labels in ([0, 1], [-1, 1])):
+def _check_can_read(metric: MetricSpec, predicted: PredictedRows, labels: list[Any]) -> None:
+    """``labels`` are the user's, which the rows lack if they were recoded."""
+    if not metric.can_read(predicted.responses):
+        raise ValueError(f"{metric.names[0]} needs {_NEEDS.get(metric.reads[0][0], 'y_score')}.")
+
+    def responds_to(classes: list[Any]) -> bool:
+        rows = replace(predicted.rows, classes=np.array(classes))
+        both = (replace(rows, target=target) for target in (rows.target, 1 - rows.target))
+        a, b = (quiet_scores(metric, predicted._replace(rows=own)) for own in both)
+        return not np.array_equal(a, b, equal_nan=True)
+
+    is_recoded = labels != predicted.rows.labels
+    if is_recoded and not metric.kernel and not responds_to([0, 1]) and responds_to(labels):
         raise ValueError(
-            f"It is ambiguous which of {labels} y_score is for. Say which with pos_label= in this "
-            "call, not on a scorer, and pass the scores of that class."
+            f"With pos_label, {metric.names[0]} gets the labels as 0 and 1, but it looks for "
+            f"{labels}. Have it compare with 1, or pass y_true == {labels[1]!r} and no pos_label."
         )
+
+
+def _is_for_class_0(
+    vector: ScoreColumns, labels: list[Any], pos_label: Any, metrics: Metrics
+) -> bool:
+    """Say whether a vector is for the class that has the code 0."""
+    readers = [metric for metric in metrics if PREDICT not in metric.reads]
+    if pos_label is not None and vector.label in (None, pos_label):
+        return False
+    if pos_label is None and vector.label in labels:
+        # A function of the user's may expect either class's scores.
+        if vector.label == labels[1] or all(m.kernel or m.positive is not None for m in readers):
+            return vector.label == labels[0]
+    elif vector.label is None and not vector.may_be_first:
+        # scikit-learn takes a vector to be for the greater label, or for a metric's pos_label.
+        named = {metric.positive for metric in readers} - {None}
+        if not readers or (0 not in named and (named or labels in ([0, 1], [-1, 1]))):
+            return False
+    raise ValueError(
+        f"It is ambiguous which of {labels} y_score is for. Say which with pos_label= in this "
+        "call, and pass the scores of that class."
+    )
