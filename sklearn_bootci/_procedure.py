@@ -17,7 +17,7 @@ from ._inference.diagnostics import check_estimate, check_resamples, warn_once
 from ._inference.monte_carlo import Budget
 from ._metrics.parsing import is_multimetric
 from ._options import Options
-from ._predictions.distributions import FixedScores, refit_distributions
+from ._predictions.resampled_scores import FixedScores, refit_distributions
 from ._predictions.store import Predictions
 from ._resampling.samplers import Stream, generator
 from ._results import BootstrapResult

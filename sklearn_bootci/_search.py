@@ -11,14 +11,14 @@ from sklearn.model_selection import TimeSeriesSplit
 from ._data.fit_arguments import read_fit_data
 from ._fitting.parallel import refit
 from ._fitting.plan import Plan
-from ._fitting.search import FittedSearch
+from ._fitting.selection import FittedSearch
 from ._inference.distribution import Selection
 from ._inference.intervals import corrected_t_half_width
 from ._inference.monte_carlo import Budget
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
 from ._options import Options, progress
-from ._predictions.distributions import gather
+from ._predictions.resampled_scores import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
 from ._resampling.schemes import BlockBootstrap, Bootstrap

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from sklearn import config_context
 
 from .._options import progress
-from .._predictions.distributions import score_new_repeats
+from .._predictions.resampled_scores import score_new_repeats
 from .._predictions.store import Fit, Predictions
 from .._threads import one_native_thread
 from .._warnings import Raised, capturing, record

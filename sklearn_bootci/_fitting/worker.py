@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._data.responses import PredictedRows, respond
+from .._metrics.declaration import Metrics
 from .._metrics.weighted import methods_of, names_of, score_once
 from .._predictions.pooling import standardise
 from .._predictions.store import Fit
@@ -32,24 +33,29 @@ def run_task(plan: Plan, task: Task) -> Fit:
     """Fit and predict, unless ``memory`` has the predictions, and score them."""
     metrics, key = plan.metrics[task.model], plan.memory_keys and plan.memory_keys[task.model]
     split = (plan.splits.fold if task.is_fold else plan.splits.draw)(task.number)
-    predict = partial(_predict, plan, task, split)
     try:
-        fit = fetch(plan.options.memory, (key, split, task.is_fold), predict) if key else predict()
+        if key:
+            of_model = [metric for metric in metrics if metric.needs_model]
+            predict = partial(_predict, plan, task, split, of_model)
+            fit = fetch(plan.options.memory, (key, split, task.is_fold), predict)
+            fit = _rescored(plan, metrics, fit)
+        else:
+            fit = _predict(plan, task, split, metrics)
     except _FitFailed as error:
         return Fit(np.full(len(names_of(metrics)), np.nan), error=str(error))
-    rows = plan.data.scored
-    if not any(metric.needs_X for metric in metrics):
-        rows = rows.lean(keep_index=not all(metric.kernel for metric in metrics))
-    predicted = PredictedRows(rows.take(fit.indices), fit.responses)
-    with capturing() as log:
-        scores = score_once(metrics, predicted, fit.counts)
-    scores[..., [metric.needs_model for metric in metrics for _ in metric.names]] = fit.scores
-    fit = fit._replace(scores=scores, log=[*fit.log, *log])
     return fit if task.is_kept else fit.without_predictions()
 
 
-def _predict(plan: Plan, task: Task, split: Split) -> Fit:
-    """Give a fit's responses, and the scores of the metrics that need the model itself."""
+def _rescored(plan: Plan, metrics: Metrics, fit: Fit) -> Fit:
+    """Score a fit from ``memory``, which has the scores only of metrics that need the model."""
+    predicted = PredictedRows(plan.data.scored.take(fit.indices), fit.responses)
+    with capturing() as log:
+        scores = score_once(metrics, predicted, fit.counts)
+    scores[..., [metric.needs_model for metric in metrics for _ in metric.names]] = fit.scores
+    return fit._replace(scores=scores, log=[*fit.log, *log])
+
+
+def _predict(plan: Plan, task: Task, split: Split, to_score: Metrics) -> Fit:
     learner, metrics, train = plan.learners[task.model], plan.metrics[task.model], plan.data.train
     indices, counts, scores = split.test, split.counts, np.empty(0)
     with capturing() as log:
@@ -71,6 +77,6 @@ def _predict(plan: Plan, task: Task, split: Split) -> Fit:
             raise  # the user has asked for warnings to be errors
         except Exception as error:
             raise _FitFailed(f"{type(error).__name__}: {error}") from error
-        if of_model := [metric for metric in metrics if metric.needs_model]:
-            scores = score_once(of_model, PredictedRows(rows, responses, model), counts)
+        if to_score:
+            scores = score_once(to_score, PredictedRows(rows, responses, model), counts)
     return Fit(scores, indices.astype(np.int32), counts, responses, lacks_class, log=log)

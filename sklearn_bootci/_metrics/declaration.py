@@ -105,10 +105,9 @@ class MetricSpec:
     needs_two_classes: bool = False
     subgroup: Array | None = None  # a mask over the scored rows
 
-    def takes(self, keyword: str) -> bool:
+    def takes_weights(self) -> bool:
         args = ("estimator", "X", "y")[not self.needs_X :]
-        routed = self.unweighted().routes
-        return takes(self.function, *args, **{**self.options, **routed, keyword: None})
+        return takes(self.function, *args, **{**self.options, **self.routes})
 
     def unweighted(self) -> "MetricSpec":
         return replace(self, routes={p: k for p, k in self.routes.items() if p != "sample_weight"})
@@ -141,11 +140,11 @@ def declare(given: Any, name: str = "", has_model: bool = True) -> MetricSpec:
     while type(function) is partial and not function.args:
         options, function = function.keywords | options, function.func
     known = KNOWN.get(function) if isinstance(function, Hashable) else None
-    is_callable = (
-        takes(given, "estimator", "X", "y") if has_model else not _is_of_predictions(given)
-    )
+    is_plain = not (known or metric or scorer)
     # For scorers, scikit-learn's convention is that greater is better.
-    if is_callable and not (known or metric or scorer):
+    if is_plain and (
+        takes(given, "model", "X", "y") if has_model else not _is_of_predictions(given)
+    ):
         return MetricSpec((name,), given, greater_is_better=True, needs_X=True, needs_model=True)
     greater, methods, bounds = True if scorer else None, _as_methods(method), None
     if known is not None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -127,7 +128,7 @@ def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricS
         # With more classes, scikit-learn's functions insist on probabilities that sum to 1.
         ranks = known.ranks and (rows.is_binary or kernel is not None)
         metric = replace(metric, kernel=kernel, ranks=ranks, known=None)
-    if "sample_weight" in metric.routes and (unweighted or not metric.takes("sample_weight")):
+    if "sample_weight" in metric.routes and (unweighted or not metric.takes_weights()):
         message = f"The scorer {name} takes no sample_weight, so its scores are unweighted."
         warnings.warn(message, BootstrapWarning, stacklevel=2)
         return metric.unweighted()
@@ -137,10 +138,12 @@ def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricS
 def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
     """Find the class that the function's ``pos_label`` names, if that plays a part."""
     is_averaged = metric.reads == (PREDICT,) and metric.options.get("average", "binary") != "binary"
-    if not rows.is_binary or is_averaged or metric.needs_X or not metric.takes("pos_label"):
+    if not rows.is_binary or is_averaged or metric.needs_X:
         return None
     name, labels, named = metric.names[0], rows.labels, metric.options.get("pos_label")
-    default = getattr(signature(metric.function).parameters.get("pos_label"), "default", None)
+    default = None
+    with suppress(KeyError, ValueError):  # no such parameter, or compiled code without a signature
+        default = signature(metric.function).parameters["pos_label"].default
     if (label := default if named is None else named) is None:
         return None
     if label not in labels:

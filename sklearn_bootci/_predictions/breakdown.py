@@ -18,7 +18,7 @@ from .._typing import Array
 from .._validation import check_choice
 from .._warnings import error_of
 from ..exceptions import BootstrapWarning
-from .distributions import FixedScores, refit_distributions, with_metrics
+from .resampled_scores import FixedScores, refit_distributions, with_metrics
 from .store import Predictions
 
 MOST_SUBGROUPS = 100

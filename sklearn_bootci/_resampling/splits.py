@@ -18,8 +18,8 @@ class Split(NamedTuple):
     seed: int
 
 
-def model_seed(rng: np.random.Generator, number: int = 0) -> int:
-    return int(rng.integers(2**30, size=number + 1)[-1])
+def model_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**30))
 
 
 class Splits(NamedTuple):
@@ -42,7 +42,7 @@ class Splits(NamedTuple):
             return Split(*self.given[fold], None, seed)
         rng = generator(self.seed, Stream.FOLD, repeat)
         train, test = self.sampler.split(self.sampler.folds(rng) == fold)
-        return Split(train, test, None, model_seed(rng, fold))
+        return Split(train, test, None, [model_seed(rng) for _ in range(fold + 1)][-1])
 
     def draw(self, number: int) -> Split:
         rng = generator(self.seed, Stream.DRAW, number)
