@@ -56,6 +56,9 @@ def test_a_scorer_that_reads_the_model_is_checked_too(n_fits):
     scoring = {"size": lambda m, X, y: m.ids_.mean(), "f1": "f1"}
     assert [n_fits(scoring=scoring), n_fits(scoring=scoring | {"recall": "recall"})] == [ALL, CHECK]
     assert n_fits(scoring=scoring | {"size": lambda m, X, y: m.ids_.std()}) == ALL
+    # These two agree on the fits of the check, and not on the folds.
+    n_fits(scoring=lambda m, X, y: m.ids_.mean())
+    assert n_fits(scoring=lambda m, X, y: m.ids_.mean() + (len(y) < 10)) == CHECK
 
 
 OUTSIDE = SimpleNamespace(column=0, shrink=1.0)

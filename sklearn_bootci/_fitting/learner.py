@@ -76,6 +76,7 @@ def _is_finite(X: Any) -> bool:
 class Fitted(NamedTuple):
     model: Any
     indices: Array
+    columns: Array | None  # those to take of a pairwise X
     lacks_class: bool
 
 
@@ -159,9 +160,10 @@ class Learner:
         """Fit on a draw or a fold of the rows."""
         if self.splits_rows:
             indices = np.unique(indices)
-        drawn = rows.take(indices, indices if self.pairwise else None)
+        columns = indices if self.pairwise else None
+        drawn = rows.take(indices, columns)
         if rows.classes is None or np.count_nonzero(drawn.class_counts()) == self.n_classes:
-            return Fitted(self.fit(drawn, seed), indices, lacks_class=False)
+            return Fitted(self.fit(drawn, seed), indices, columns, lacks_class=False)
         present, codes = np.unique(drawn.target, return_inverse=True)
         if len(present) < 2:
             raise ValueError("The training rows hold only one class.")
@@ -169,7 +171,7 @@ class Learner:
             model = self.fit(drawn, seed)
         except ValueError:  # XGBoost accepts no gap in its labels
             model = Relabelled(self.fit(replace(drawn, y=codes), seed), rows.classes[present])
-        return Fitted(model, indices, lacks_class=True)
+        return Fitted(model, indices, columns, lacks_class=True)
 
 
 class Relabelled:

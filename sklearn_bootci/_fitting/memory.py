@@ -18,18 +18,18 @@ from sklearn.base import BaseEstimator
 
 from .._data.responses import PredictedRows, every_response
 from .._metrics.info import quiet_scores
-from .._metrics.weighted import methods_of, names_of
-from .._predictions.store import Fit
+from .._metrics.weighted import methods_of
+from .._typing import T
 from .plan import Plan
 
 _ATTEMPTS = 10  # at a fit that works
 
 
-def _predicted(key: Any, predict: Callable[[], Fit]) -> Fit:
+def _predicted(key: Any, predict: Callable[[], T]) -> T:
     return predict()
 
 
-def fetch(memory: Any, key: Any, predict: Callable[[], Fit]) -> Fit:
+def fetch(memory: Any, key: Any, predict: Callable[[], T]) -> T:
     return memory.cache(_predicted, ignore=["predict"])(key, predict)
 
 
@@ -47,8 +47,8 @@ def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
             break
     if fresh is None:
         return None
-    for fitted, columns in (final, None), fresh[:2]:
-        own = rows.take(np.arange(len(rows)), columns if learner.pairwise else None)
+    for fitted, columns in (final, None), (fresh.model, fresh.columns):
+        own = rows.take(np.arange(len(rows)), columns)
         responses = every_response(fitted, own)
         answers += responses.values()
         answers += [quiet_scores(m, PredictedRows(own, responses, fitted)) for m in of_model]
@@ -56,7 +56,7 @@ def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
     digits, powers = np.frexp(np.concatenate([[], *map(np.ravel, answers)]))
     read = {next((m for m in own if m in responses), "") for own in methods_of(metrics)}
     versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
-    settings = plan.design.unit, plan.in_sample, learner, read, names_of(of_model)
+    settings = plan.design.unit, plan.in_sample, learner, read, bool(of_model)
     return digest((inputs, versions, settings, digits.round(10), powers))
 
 
