@@ -11,6 +11,7 @@ from joblib import wrap_non_picklable_objects
 from .._data.responses import PredictedRows, Responses
 from .._data.rows import Rows
 from .._inference.distribution import Design
+from .._inference.monte_carlo import N_REPEATS
 from .._metrics.declaration import Metrics
 from .._metrics.weighted import methods_of
 from .._resampling.samplers import Sampler
@@ -19,7 +20,7 @@ from .._warnings import Raised
 from .pooling import pool
 
 STORE_BYTES = 128 * 2**20
-_FEWEST_REPEATS, _FEWEST_DRAWS, _AMPLE_DRAWS = 3, 30, 200
+_FEWEST_DRAWS, _AMPLE_DRAWS = 30, 200
 _NO_ROWS = np.empty(0, dtype=np.int32)
 
 
@@ -100,7 +101,7 @@ class Predictions:
         width = sum(1 if own == ("predict",) else n_classes for own in {*methods_of(self.metrics)})
         n_sets = STORE_BYTES / (8 * (1 + width) * len(self.rows)) - 1 - len(self.rows.metadata)
         share = scale / (1 + scale) if self.n_folds else 0.632  # of the rows, that a draw scores
-        n_repeats = max(_FEWEST_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2))
+        n_repeats = max(N_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2))
         n_draws = int((n_sets - n_repeats) / share)
         return n_repeats, n_draws if n_draws >= _FEWEST_DRAWS else 0
 

@@ -51,8 +51,8 @@ _AUTO_RULES = {
         f"dependence between folds and bounded below by the spread of the refits, {_SHAPES}"
     ),
     "statistic": (
-        "are bias-corrected and accelerated, and widened by Student's t (Wilson or log-scale "
-        "intervals where the range is known; t intervals for blocks)"
+        "are bias-corrected and accelerated, and widened by Student's t (Wilson intervals for "
+        "shares; t intervals for blocks)"
     ),
 }
 _RULES = {
