@@ -81,8 +81,9 @@ def bootstrap_estimates(
     for name, n_nan in zip(names, np.isnan(out_of_bag).sum(axis=0), strict=True):
         if n_nan > MOST_UNDEFINED * len(out_of_bag) and (raised := error_of(name)):
             raise raised.rebuilt()
-        cause = cause_of_nan(name, data.train)
-        notes += [f"{name} is undefined in {n_nan} draws ({cause})."] if n_nan else []
+        if n_nan:
+            cause = cause_of_nan(name, data.train)
+            notes.append(f"{name} is undefined in {n_nan} draws ({cause}).")
     warn_once(notes)
     apparent, optimism = score_once(store.metrics, store.final), finite_mean(own - everywhere, 0)
     columns = np.column_stack([apparent, finite_mean(out_of_bag, 0), _by_chance(store), optimism])

@@ -120,7 +120,6 @@ def bootstrap_search(
 def _predict_candidates(search: FittedSearch, plan: Plan) -> dict[int, Predictions]:
     """Fit every candidate on every split, and give the stores of those that never failed."""
     best, n_models = search.survivors.index(search.best_index), len(plan.learners)
-    plan.metrics *= n_models
     if not all(metric.kernel for metric in plan.metrics[best]):
         plan.metrics = [plan.fit_in_full(best).metrics] * n_models
     if any(metric.needs_model for metric in plan.metrics[best]):

@@ -19,7 +19,7 @@ from .exceptions import BootstrapWarning
 
 
 class Raised(NamedTuple):
-    """A warning or an error. ``source`` is the warning's line of code, or the metric's name."""
+    """A warning or an error. ``source`` is a line of code, a metric's name or a traceback."""
 
     category: type[Exception]
     message: str

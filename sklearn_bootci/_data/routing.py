@@ -64,8 +64,9 @@ def score_routes(scorer: Any, names: Collection[str]) -> dict[str, str]:
 
 def check_all_routed(names: Collection[str], routes: Collection[Mapping[str, str]]) -> None:
     unused = set(names).difference(*(route.values() for route in routes))
-    # Without routing, a scorer that takes no weights says so itself.
-    if unused := unused if routing_enabled() else unused - {"sample_weight"}:
+    if not routing_enabled():
+        unused.discard("sample_weight")  # a scorer that takes no weights says so itself
+    if unused:
         raise TypeError(
             f"Nothing takes the fit parameters {sorted(unused)}. With metadata routing on, "
             "request them with set_fit_request or set_score_request."

@@ -1,7 +1,7 @@
 """Predictions on disk, filed under the run's inputs and under what a fresh fit answers.
 
 Code cannot be compared from one run to the next, but its behaviour can. An edit that changes
-the answers changes the key, so stale predictions are never found.
+what two trial fits answer changes the key. An edit that shows in neither goes unnoticed.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Fill the stores of a run with refits, through joblib. Nothing else in the package uses it."""
+"""Fill the stores of a run with refits, through joblib."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence

@@ -30,10 +30,10 @@ class Plan:
     ) -> None:
         self.data, self.options, self.config = data, options, get_config()
         self.learners = [Learner(model, data.train, data.constants) for model in models]
-        # A search scores all its candidates alike.
-        self.metrics = [
-            resolve_metrics(scoring, data.scored, m) for m in models[: 1 if folds else None]
-        ]
+        if folds:  # a search scores all its candidates alike
+            self.metrics = [resolve_metrics(scoring, data.scored, models[0])] * len(models)
+        else:
+            self.metrics = [resolve_metrics(scoring, data.scored, model) for model in models]
         if scoring is None and len({own[0].names for own in self.metrics}) > 1:
             raise ValueError("The estimators' own score methods differ. Pass scoring.")
         routes = [m.routes for own in self.metrics for m in own] + [e.routes for e in self.learners]
@@ -71,12 +71,15 @@ class Plan:
     def open_store(self, model: int) -> Predictions:
         rows, tunes = self.data.scored, self.learners[model].splits_rows
         store = Predictions(rows, self.sampler, self.design, self.metrics[model], {}, None, tunes)
+        store.n_folds = self.n_folds
         if rows.origin is not None:
             store.given = np.bincount(rows.origin, minlength=self.data.n_given) > 0
-        return replace(store, n_folds=self.n_folds)
+        return store
 
     def skip_needless_checks(self) -> None:
         """Call this once every learner has been fitted with all of its checks."""
         if all(metric.kernel for own in self.metrics for metric in own):  # a user's keeps them all
-            skipped = (each.needless_checks(*self.data[:2]) for each in self.learners)
+            skipped = (
+                each.needless_checks(self.data.train, self.data.test) for each in self.learners
+            )
             self.config |= dict.fromkeys(set.intersection(*skipped), True)

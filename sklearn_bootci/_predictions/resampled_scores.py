@@ -62,10 +62,8 @@ def _redrawn(store: Predictions, pooled: PredictedRows, repeat: int, kernels: bo
     if not (metrics := [metric for metric in store.metrics if bool(metric.kernel) == kernels]):
         return {}
     score, size = weighted_score(metrics, pooled), _SET_SIZES[kernels]
-    draws, numbers = (
-        Draws(store.sampler, store.design.seed),
-        range(repeat * size, (repeat + 2) * size),
-    )
+    draws = Draws(store.sampler, store.design.seed)
+    numbers = range(repeat * size, (repeat + 2) * size)
     scores = draws.map(lambda counts: score(counts[:, pooled.rows.positions]), numbers)
     return dict(zip(names_of(metrics), scores.T.reshape(-1, 2, size), strict=True))
 

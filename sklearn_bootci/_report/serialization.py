@@ -86,7 +86,7 @@ def load_result(data: Json) -> tuple[Distributions, Selection | None]:
 def dump_contrasts(contrasts: Contrasts) -> Json:
     names = list(contrasts.members)
     pairs = [
-        [_rule(contrasts.difference(a, b)) for b in names[: names.index(a) + 1]] for a in names
+        [_rule(contrasts.difference(a, b)) for b in names[: i + 1]] for i, a in enumerate(names)
     ]
     return {"n_tests": contrasts.n_tests, "pairs": pairs}
 
