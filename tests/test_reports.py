@@ -10,15 +10,20 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 from sklearn.calibration import calibration_curve
+from sklearn.datasets import make_classification
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import make_scorer, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_bootci import (
+    BlockBootstrap,
+    Bootstrap,
+    BootstrapEvaluator,
     BootstrapResult,
     BootstrapWarning,
     Comparison,
+    StratifiedBootstrap,
     bootstrap_predictions,
     bootstrap_statistic,
     compare_predictions,
@@ -90,6 +95,19 @@ def test_past_the_memory_bound_the_interval_stays_and_the_remedy_is_named(binary
     assert evaluator.ci_ == expected
     with pytest.raises(ValueError, match="bootstrap_predictions"):
         evaluator.result_.subgroups([0] * 200)
+
+
+@pytest.mark.parametrize("draw_size", [0.05, 0.3, 1.0])
+@pytest.mark.parametrize("scheme", [Bootstrap, StratifiedBootstrap, BlockBootstrap])
+def test_a_result_stays_within_the_memory_bound_at_any_draw_size(scheme, draw_size, monkeypatch):
+    monkeypatch.setattr(store, "STORE_BYTES", 8 * 2**20)
+    X, y = make_classification(6000, 4, random_state=0)
+    resampling = scheme(draw_size=draw_size)
+    evaluator = BootstrapEvaluator(
+        GaussianNB(), scoring="neg_log_loss", resampling=resampling, random_state=0
+    )
+    result = evaluator.fit(X, y).result_
+    assert store.STORE_BYTES / 2 < len(pickle.dumps(result)) <= store.STORE_BYTES
 
 
 def test_bands_hold_their_curve_and_agree_with_the_interval(result):

@@ -71,7 +71,8 @@ class Plan:
     def open_store(self, model: int) -> Predictions:
         rows, tunes = self.data.scored, self.learners[model].splits_rows
         store = Predictions(rows, self.sampler, self.design, self.metrics[model], {}, None, tunes)
-        store.n_folds = self.n_folds
+        if self.n_folds:
+            store.n_folds, store.scored_share = self.n_folds, self.splits.sampler.out_of_bag_share
         if rows.origin is not None:
             store.given = np.bincount(rows.origin, minlength=self.data.n_given) > 0
         return store

@@ -58,6 +58,7 @@ class Predictions:
     model: Any = None
     self_tuning: bool = False
     n_folds: int = 0
+    scored_share: float = 0.632  # of the rows, that one draw scores: 1 - 1/e of held-out rows
     given: Array | None = None  # which of the user's rows these are, if only some
     folds: list[Fit] = field(default_factory=list)  # repeat after repeat
     draws: list[Fit] = field(default_factory=list)
@@ -97,10 +98,9 @@ class Predictions:
 
     def capacity(self) -> tuple[int, int]:
         """Count the repeats and the draws whose predictions fit within the memory bound."""
-        n_classes, scale = len(self.rows.labels) or 1, self.design.variance_scale
+        n_classes, share = len(self.rows.labels) or 1, self.scored_share
         width = sum(1 if own == ("predict",) else n_classes for own in {*methods_of(self.metrics)})
         n_sets = STORE_BYTES / (8 * (1 + width) * len(self.rows)) - 1 - len(self.rows.metadata)
-        share = scale / (1 + scale) if self.n_folds else 0.632  # of the rows, that a draw scores
         n_repeats = max(N_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2))
         n_draws = int((n_sets - n_repeats) / share)
         return n_repeats, n_draws if n_draws >= _FEWEST_DRAWS else 0

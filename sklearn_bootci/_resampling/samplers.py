@@ -73,10 +73,13 @@ class Sampler:
         self.description += " within each class" if stratified else ""
 
     @property
+    def out_of_bag_share(self) -> float:
+        return float(np.exp(-self.drawn_share * (1 + 2 * self.gap / self.length)))
+
+    @property
     def out_of_bag_scale(self) -> float:
         """Nadeau and Bengio's n_test / n_train: Var(score on all rows) / Var(out-of-bag score)."""
-        share = float(np.exp(-self.drawn_share * (1 + 2 * self.gap / self.length)))
-        return min(share / (1 - share), 1.0)
+        return min(self.out_of_bag_share / (1 - self.out_of_bag_share), 1.0)
 
     def check_size(self, what: str) -> None:
         if self.n_units < MIN_UNITS:
