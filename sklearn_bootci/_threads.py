@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from functools import lru_cache
 from threading import Lock
@@ -22,8 +22,10 @@ def _thread_pools(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_native_thread() -> AbstractContextManager[object]:
-    """Keep workers from competing, and make sums round the same way."""
+def native_threads(n_workers: int) -> AbstractContextManager[object]:
+    """Leave a lone worker its threads. Give each of several one, so that they do not compete."""
+    if n_workers == 1:
+        return nullcontext()
     with _LOCK:
         pools = _thread_pools(len(sys.modules))
         # Leave alone what another thread has limited, or its limit would be "restored" later.

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from .inner_splits import InnerSplitter, Lineage, is_predefined
 
 # Histogram boosting stops early above this many rows unless told otherwise.
 _AUTO_STOPPING_ROWS = 10_000
+# scikit-learn's name for a number of threads, then LightGBM's and XGBoost's other ones.
+_THREAD_PARAMETERS = "n_jobs", "num_threads", "num_thread", "nthread", "nthreads"
 _SKLEARN_VERSION = tuple(int(part) for part in sklearn.__version__.split(".")[:2])
 
 
@@ -69,6 +72,18 @@ def _splits_rows(params: Mapping[str, Any], n_rows: int) -> bool:
     return bool(stops) or _has_cv(params) or params.get("probability") is True
 
 
+def _thread_parameters(part: Any, params: Mapping[str, Any]) -> list[str]:
+    """Name the parameters through which a part could start threads that no pool limits."""
+    # None means one job in scikit-learn, but every core in LightGBM.
+    is_stock = getattr(part.__init__, "__module__", "").startswith("sklearn.")
+    serial = (1, None) if is_stock else (1,)
+    names = [name for name in _THREAD_PARAMETERS if params.get(name, 1) not in serial]
+    # CatBoost's get_params leaves out whatever is at its default.
+    if not is_stock and "thread_count" in signature(part.__init__).parameters:
+        names.append("thread_count")
+    return names
+
+
 def _is_finite(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and bool(np.isfinite(X.sum()))
 
@@ -97,6 +112,7 @@ class Learner:
         self.is_plain = len(parts) == 1 and type(estimator).__module__.startswith("sklearn.")
         self.frozen = [part for part, _ in parts if isinstance(part, FrozenEstimator)]
         self.unseeded = [part for part, params in parts if params.get("random_state", 0) is None]
+        self.threaded = [(p, name) for p, params in parts for name in _thread_parameters(p, params)]
         splitting = [(part, params) for part, params in parts if _splits_rows(params, len(rows))]
         self.splits_rows = bool(splitting)
         self.lineage = Lineage(nested=len(splitting) > 1)
@@ -139,14 +155,16 @@ class Learner:
         self.originals.append((part, name, original))
         _set(part, name, replacement)
 
-    def fit(self, rows: Rows, seed: int) -> Any:
+    def fit(self, rows: Rows, seed: int, n_workers: int = 1) -> Any:
         # Copying the template with its bookkeeping is quicker than searching each clone.
-        model, unseeded, lineage, originals = deepcopy(
-            (self.template, self.unseeded, self.lineage, self.originals),
+        model, unseeded, threaded, lineage, originals = deepcopy(
+            (self.template, self.unseeded, self.threaded, self.lineage, self.originals),
             {id(part): part for part in self.frozen},
         )
         for offset, part in enumerate(unseeded):
             _set(part, "random_state", seed + offset)
+        for part, name in threaded if n_workers > 1 else ():
+            _set(part, name, 1)
         if self.rewired:
             lineage.start(rows)
         available = {**self.constants, **rows.metadata, "groups": rows.groups}
@@ -156,21 +174,22 @@ class Learner:
             setattr(part, name, original)
         return model
 
-    def fit_on(self, rows: Rows, indices: Array, seed: int) -> Fitted:
+    def fit_on(self, rows: Rows, indices: Array, seed: int, n_workers: int = 1) -> Fitted:
         """Fit on a draw or a fold of the rows."""
         if self.splits_rows:
             indices = np.unique(indices)
         columns = indices if self.pairwise else None
         drawn = rows.take(indices, columns)
         if rows.classes is None or np.count_nonzero(drawn.class_counts()) == self.n_classes:
-            return Fitted(self.fit(drawn, seed), indices, columns, lacks_class=False)
+            return Fitted(self.fit(drawn, seed, n_workers), indices, columns, lacks_class=False)
         present, codes = np.unique(drawn.target, return_inverse=True)
         if len(present) < 2:
             raise ValueError("The training rows hold only one class.")
         try:
-            model = self.fit(drawn, seed)
+            model = self.fit(drawn, seed, n_workers)
         except ValueError:  # XGBoost accepts no gap in its labels
-            model = Relabelled(self.fit(replace(drawn, y=codes), seed), rows.classes[present])
+            recoded = self.fit(replace(drawn, y=codes), seed, n_workers)
+            model = Relabelled(recoded, rows.classes[present])
         return Fitted(model, indices, columns, lacks_class=True)
 
 

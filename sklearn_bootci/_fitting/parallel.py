@@ -7,13 +7,13 @@ from math import ceil
 from traceback import format_exc
 from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from sklearn import config_context
 
 from .._options import progress
 from .._predictions.resampled_scores import score_new_repeats
 from .._predictions.store import Fit, Predictions
-from .._threads import one_native_thread
+from .._threads import native_threads
 from .._warnings import Raised, capturing, record
 from .memory import digest, memory_key
 from .plan import Plan
@@ -45,7 +45,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
             score_new_repeats(store)
         advance(1)
 
-    with one_native_thread(), progress(plan.options.verbose, len(tasks)) as advance:
+    with native_threads(plan.n_workers), progress(plan.options.verbose, len(tasks)) as advance:
         if plan.options.memory is not None and not plan.memory_keys:
             inputs = digest(plan.data)
             with capturing():
@@ -77,7 +77,7 @@ def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
 
 
 def _run(plan: Plan, tasks: Sequence[Task], receive: Callable[[Task, Fit], None]) -> None:
-    waiting = deque(_batches(tasks, plan.options.n_jobs, plan.fit_seconds))
+    waiting = deque(_batches(tasks, plan.n_workers, plan.fit_seconds))
     for attempts_left in reversed(range(_ATTEMPTS)):
         results = _results(plan, list(waiting))
         try:
@@ -103,16 +103,16 @@ def _results(plan: Plan, batches: list[Sequence[Task]]) -> Generator[Any, None, 
 
 def _run_batch(plan: Plan, tasks: Sequence[Task]) -> list[Fit] | Raised:
     try:
-        with config_context(**plan.config), one_native_thread():
+        with config_context(**plan.config), native_threads(plan.n_workers):
             return [run_task(plan, task) for task in tasks]
     except Exception as error:  # one that cannot be unpickled would break the pool
         return Raised(type(error), str(error), format_exc(), error)
 
 
-def _batches(tasks: Sequence[Task], n_jobs: int | None, seconds: float) -> Iterator[Sequence[Task]]:
+def _batches(tasks: Sequence[Task], n_workers: int, seconds: float) -> Iterator[Sequence[Task]]:
     """Shrink the batches towards the end, so that the workers finish together."""
     smallest, largest = (ceil(limit / max(seconds, 1e-4)) for limit in _BATCH_SECONDS)
     while tasks:
-        size = min(max(ceil(len(tasks) / (3 * effective_n_jobs(n_jobs))), smallest), largest)
+        size = min(max(ceil(len(tasks) / (3 * n_workers)), smallest), largest)
         yield tasks[:size]
         tasks = tasks[size:]

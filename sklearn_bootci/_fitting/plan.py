@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn import get_config
 
 from .._data.fit_arguments import FitData
@@ -29,6 +30,7 @@ class Plan:
         self, models: list[Any], data: FitData, scoring: Any, options: Options, folds: Any = ()
     ) -> None:
         self.data, self.options, self.config = data, options, get_config()
+        self.n_workers = effective_n_jobs(options.n_jobs)
         self.learners = [Learner(model, data.train, data.constants) for model in models]
         if folds:  # a search scores all its candidates alike
             self.metrics = [resolve_metrics(scoring, data.scored, models[0])] * len(models)

@@ -60,7 +60,7 @@ def _predict_for_memory(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitt
 def _predict(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitted, Rows]:
     train, indices, counts = plan.data.train, split.test, split.counts
     try:
-        fitted = plan.learners[task.model].fit_on(train, split.train, split.seed)
+        fitted = plan.learners[task.model].fit_on(train, split.train, split.seed, plan.n_workers)
         if plan.in_sample:
             indices = np.arange(len(train))
             sets = split.test, fitted.indices, indices
