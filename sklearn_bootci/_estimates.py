@@ -19,6 +19,7 @@ from ._report.tables import Estimates
 from ._resampling.samplers import Stream, generator
 from ._resampling.schemes import Bootstrap
 from ._typing import Array, Data, Estimator, MemoryLike, RandomState
+from ._validation import is_integer
 from ._warnings import error_of, relaying
 
 _IN_BAG = 0.632
@@ -71,10 +72,10 @@ def bootstrap_estimates(
     options = Options(n_resamples, 0.95, "auto", resampling, n_jobs, random_state, verbose, memory)
     data = read_fit_data([estimator], X, y, groups, None, None, params)
     plan = Plan([estimator], data, scoring, options)
-    plan.in_sample, plan.n_folds = True, 0
+    plan.in_sample, plan.splits = True, plan.splits._replace(n_folds=0, n_halves=0)
     store = plan.fit_in_full(0)
     plan.skip_needless_checks()
-    refit(plan, [store], n_repeats=0, n_draws=options.n_resamples or 200)
+    refit(plan, [store], n_repeats=0, n_draws=n_resamples if is_integer(n_resamples) else 200)
     # Each has the shape (draws, names).
     out_of_bag, own, everywhere = np.stack([fit.scores for fit in store.draws if not fit.error], 1)
     names, notes = names_of(store.metrics), list(notes_on_fits(plan, store))

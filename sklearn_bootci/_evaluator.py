@@ -19,7 +19,16 @@ from ._options import Options
 from ._procedure import evaluate
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
-from ._typing import Array, Data, Estimator, FittedPerMetric, MemoryLike, RandomState, Scoring
+from ._typing import (
+    Array,
+    CrossValidation,
+    Data,
+    Estimator,
+    FittedPerMetric,
+    MemoryLike,
+    RandomState,
+    Scoring,
+)
 
 
 def _estimator_has(method: str) -> Callable[[Any], bool]:
@@ -47,10 +56,16 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     scoring : str, callable, Metric, list, tuple or dict, default=None
         As in ``cross_validate``, or a :class:`Metric`, or one of scikit-learn's metric
         functions. None uses the estimator's ``score``.
-    n_resamples : int or "auto", default=200
-        Number of draws, at most 100,000. "auto" adds draws and repeats of the folds until
-        the Monte Carlo error is 2.5% of the interval's width, or 2,000 fits are spent
-        (without refits: 1%, or 20,000 draws).
+    n_resamples : int or "auto", default=None
+        Number of draws, at most 100,000. None takes what ``method`` needs: for "auto", 20
+        out of bag and 28 with held-out rows; for the others, 200; for a frozen model, 1,000.
+        "auto" adds draws and repeats of the folds until the Monte Carlo error is 2.5% of the
+        interval's width, or 2,000 fits are spent (without refits: 1%, or 20,000 draws).
+    cv : int, splitter or list of splits, default=None
+        The folds behind an out-of-bag estimate, which is then the score of their pooled
+        predictions. A number gives one round of shuffled folds that balance classes and keep
+        groups whole. None gives three rounds of 10 folds and of 2, and carries their score
+        along the learning curve to all rows.
     confidence_level : float, default=0.95
     method : {"auto", "percentile", "basic", "normal", "corrected_t", "bca"}, default="auto"
         "auto" is the rule whose coverage is measured; the others are the textbook ones.
@@ -61,7 +76,8 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     test_size : float or int, default=None
         Share or number of rows (of groups, when they are given) to hold out.
     n_jobs : int, default=None
-        Number of joblib workers. Each refit runs on one thread, so use -1 for all cores.
+        Number of joblib workers; -1 takes all cores. One worker leaves the estimator its own
+        threads, and several run each refit on one.
     random_state : int, RandomState or Generator, default=None
         Seeds the draws, and any ``random_state`` left unset within the estimator.
     memory : str, path-like or joblib.Memory, default=None
@@ -105,7 +121,8 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         estimator: Estimator,
         *,
         scoring: Scoring | None = None,
-        n_resamples: int | str = 200,
+        n_resamples: int | str | None = None,
+        cv: CrossValidation = None,
         confidence_level: float = 0.95,
         method: str = "auto",
         resampling: Bootstrap | None = None,
@@ -118,6 +135,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         self.estimator = estimator
         self.scoring = scoring
         self.n_resamples = n_resamples
+        self.cv = cv
         self.confidence_level = confidence_level
         self.method = method
         self.resampling = resampling
@@ -166,6 +184,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
             self.random_state,
             self.verbose,
             self.memory,
+            self.cv,
         )
         data = read_fit_data([self.estimator], X, y, groups, X_test, y_test, params)
         results, models = evaluate(

@@ -10,7 +10,7 @@ from ._predictions.precomputed import read_predictions
 from ._procedure import evaluate, evaluate_fixed
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult, Comparison
-from ._typing import Data, Estimator, MemoryLike, RandomState, Scoring, Shaped, T
+from ._typing import CrossValidation, Data, Estimator, MemoryLike, RandomState, Scoring, Shaped, T
 from ._warnings import relaying
 
 
@@ -25,6 +25,7 @@ def bootstrap_predictions(
     sample_weight: Data | None = None,
     pos_label: Hashable = None,
     labels: Data | None = None,
+    out_of_fold: bool = False,
     n_resamples: int | str = 1000,
     confidence_level: float = 0.95,
     method: str = "auto",
@@ -53,6 +54,10 @@ def bootstrap_predictions(
     labels : array-like of shape (n_classes,), default=None
         The class of each column of ``y_score``, such as the model's ``classes_``. With
         ``y_pred`` alone, it confirms all the classes that may occur.
+    out_of_fold : bool, default=False
+        True for the output of ``cross_val_predict`` with five or more folds. The interval is
+        then for the model fitted on all rows. It must assume what
+        :class:`BootstrapEvaluator` measures, so it is wider.
     n_resamples : int or "auto", default=1000
     confidence_level, method, resampling, random_state, verbose
         As in :class:`BootstrapEvaluator`.
@@ -76,7 +81,16 @@ def bootstrap_predictions(
     )
     y_pred, y_score = ({} if given is None else {"": given} for given in (y_pred, y_score))
     stores = read_predictions(
-        y_true, y_pred, y_score, scoring, groups, sample_weight, pos_label, labels, options
+        y_true,
+        y_pred,
+        y_score,
+        scoring,
+        groups,
+        sample_weight,
+        pos_label,
+        labels,
+        out_of_fold,
+        options,
     )
     return evaluate_fixed(stores, scoring, options)[""]
 
@@ -92,6 +106,7 @@ def compare_predictions(
     sample_weight: Data | None = None,
     pos_label: Hashable = None,
     labels: Data | None = None,
+    out_of_fold: bool = False,
     adjust: bool = True,
     n_resamples: int | str = 1000,
     confidence_level: float = 0.95,
@@ -109,9 +124,9 @@ def compare_predictions(
         Each model's predictions, by name.
     adjust : bool, default=True
         With more than two models, adjust the differences for the number of pairs.
-    y_true, scoring, groups, sample_weight, pos_label, labels, n_resamples, confidence_level
+    y_true, scoring, groups, sample_weight, pos_label, labels, out_of_fold, n_resamples
         As in :func:`bootstrap_predictions`.
-    method, resampling, n_jobs, random_state, verbose
+    confidence_level, method, resampling, n_jobs, random_state, verbose
         Likewise.
 
     Returns
@@ -132,7 +147,16 @@ def compare_predictions(
     predicted = {} if y_pred is None else _two_or_more("y_pred", y_pred)
     scores = {} if y_score is None else _two_or_more("y_score", y_score)
     stores = read_predictions(
-        y_true, predicted, scores, scoring, groups, sample_weight, pos_label, labels, options
+        y_true,
+        predicted,
+        scores,
+        scoring,
+        groups,
+        sample_weight,
+        pos_label,
+        labels,
+        out_of_fold,
+        options,
     )
     return Comparison(evaluate_fixed(stores, scoring, options), adjust)
 
@@ -147,7 +171,8 @@ def compare_estimators(
     y_test: Data | None = None,
     scoring: Scoring | None = None,
     adjust: bool = True,
-    n_resamples: int | str = 200,
+    n_resamples: int | str | None = None,
+    cv: CrossValidation = None,
     confidence_level: float = 0.95,
     method: str = "auto",
     resampling: Bootstrap | None = None,
@@ -169,7 +194,7 @@ def compare_estimators(
         As in :meth:`BootstrapEvaluator.fit`.
     adjust : bool, default=True
         With more than two estimators, adjust the differences for the number of pairs.
-    scoring, n_resamples, confidence_level, method, resampling, test_size
+    scoring, n_resamples, cv, confidence_level, method, resampling, test_size
         As in :class:`BootstrapEvaluator`.
     n_jobs, random_state, memory, verbose
         Likewise.
@@ -190,7 +215,7 @@ def compare_estimators(
     True
     """
     options = Options(
-        n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose, memory
+        n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose, memory, cv
     )
     estimators = _two_or_more("estimators", estimators)
     data = read_fit_data(list(estimators.values()), X, y, groups, X_test, y_test, params)

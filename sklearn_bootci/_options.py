@@ -21,7 +21,7 @@ MAX_RESAMPLES = 100_000
 class Options:
     def __init__(
         self,
-        n_resamples: int | str,
+        n_resamples: int | str | None,
         confidence_level: float,
         method: str,
         resampling: Bootstrap | None,
@@ -29,11 +29,12 @@ class Options:
         random_state: Any,
         verbose: int,
         memory: Any = None,
+        cv: Any = None,
     ) -> None:
-        is_count = is_integer(n_resamples) and 2 <= int(n_resamples) <= MAX_RESAMPLES
-        if not (is_count or n_resamples == "auto"):
+        count = int(n_resamples or 0) if is_integer(n_resamples) else 0
+        if not (2 <= count <= MAX_RESAMPLES or n_resamples in (None, "auto")):
             raise ValueError(
-                f"n_resamples must be 'auto' or an integer from 2 to {MAX_RESAMPLES:,}; "
+                f"n_resamples must be None, 'auto' or an integer from 2 to {MAX_RESAMPLES:,}; "
                 f"got {n_resamples!r}."
             )
         check_share("confidence_level", confidence_level, 0.95)
@@ -53,7 +54,9 @@ class Options:
             memory = check_memory(fspath(memory) if isinstance(memory, PathLike) else memory)
             # A fresh seed would make every stored fit useless.
             random_state = 0 if random_state is None else random_state
-        self.n_resamples = int(n_resamples) if is_count else None  # None for "auto"
+        if is_integer(cv) or isinstance(cv, bool | float | str):
+            check_count("cv", cv, 2)
+        self.n_resamples, self.cv = count or n_resamples, cv
         self.level, self.method = float(confidence_level), method
         self.seed, self.memory = seed_from(random_state), memory
         self.n_jobs, self.verbose = n_jobs, verbose
@@ -65,14 +68,26 @@ class Options:
         sampler.check_size(what)
         return sampler
 
-    def design(self, mode: Mode, sampler: Sampler, scored: Rows) -> Design:
+    def design(self, mode: Mode, sampler: Sampler, scored: Rows, **fields: Any) -> Design:
         """Describe a run, and check that its interval method suits it."""
         scale = sampler.drawn_share if mode in ("fixed", "statistic") else sampler.out_of_bag_scale
         scale = 1.0 if mode == "held_out" else scale  # held-out rows are drawn at their full size
         drawn = sampler.description, sampler.unit_name, scored.describe()
-        design = Design(mode, *drawn, scale, self.seed, self.level, self.method)
+        design = Design(
+            mode,
+            *drawn,
+            scale,
+            self.seed,
+            self.level,
+            self.method,
+            block_length=int(sampler.length),
+            **fields,
+        )
         check_method(self.method, design)
-        return design
+        refits = mode in ("out_of_bag", "held_out")
+        return design._replace(
+            is_short=refits and (self.n_resamples, self.method) == (None, "auto")
+        )
 
 
 @contextmanager

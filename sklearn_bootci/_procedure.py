@@ -17,7 +17,8 @@ from ._inference.diagnostics import check_estimate, check_resamples, warn_once
 from ._inference.monte_carlo import Budget
 from ._metrics.parsing import is_multimetric
 from ._options import Options
-from ._predictions.resampled_scores import FixedScores, refit_distributions
+from ._predictions.fixed_scores import FixedScores
+from ._predictions.refit_scores import refit_distributions
 from ._predictions.store import Predictions
 from ._resampling.samplers import Stream, generator
 from ._results import BootstrapResult
@@ -49,7 +50,8 @@ def evaluate(
             for name, s in stores.items()
         }
 
-    budget = Budget(options.n_resamples, refits=True, n_folds=plan.n_folds)
+    per_repeat = plan.n_folds + plan.splits.n_halves
+    budget = Budget(options.n_resamples, plan.design, per_repeat, plan.n_repeats)
     return infer(fit_and_score, budget, plan.data.scored), models
 
 
@@ -65,7 +67,8 @@ def evaluate_fixed(stores: Mapping[Any, Predictions], scoring: Any, options: Opt
             k: BootstrapResult(own, is_multimetric(scoring), (), s.kept()) for (k, s), own in found
         }
 
-    return infer(score, Budget(options.n_resamples), scores.stores[0].rows)
+    first = scores.stores[0]
+    return infer(score, Budget(options.n_resamples, first.design), first.rows)
 
 
 def infer(score: Callable[[Budget], Results], budget: Budget, rows: Rows) -> Results:

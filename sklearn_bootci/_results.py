@@ -13,12 +13,13 @@ from ._inference import differences, intervals
 from ._inference.diagnostics import warn_once
 from ._inference.distribution import Distributions, ScoreDistribution, Selection
 from ._inference.intervals import ConfidenceInterval
+from ._predictions.agreement import checksums
 from ._predictions.breakdown import along_curve, available_curves, by_subgroup
 from ._predictions.store import STORE_BYTES, Predictions
 from ._report import format_1, gates, serialization, summaries
 from ._report.displays import Band, CurveDisplay, DistributionDisplay, ForestDisplay
 from ._report.page import Section, write_page
-from ._report.summaries import methods_paragraph
+from ._report.sentences import methods_paragraph
 from ._report.tables import Block, Printable
 from ._typing import Array, ByMetric, Data, PerMetric, Scoring, Several, T
 from ._warnings import relaying
@@ -154,8 +155,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
     def require(self, *, at_least: Thresholds = None, at_most: Thresholds = None) -> None:
         """Raise unless one-sided bounds, at the result's level, meet the thresholds.
 
-        It fails when a bound is undefined or rests on fewer than 50 valid draws. It
-        warns when a pass is within Monte Carlo error of failing.
+        It fails when a bound is undefined or rests on fewer than 50 valid draws of
+        the scored rows. It warns when a pass is within Monte Carlo error of failing.
 
         Parameters
         ----------
@@ -413,8 +414,7 @@ class Comparison(Printable, ByMetric[Scoring]):
 
     def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
         """Write a self-contained report to ``path``, headed by ``title``."""
-        methods = methods_paragraph(self._any._distributions)
-        methods += " Differences are paired on shared draws, with t intervals by default."
+        methods = methods_paragraph(self._any._distributions, compared=True)
         rest = Section("Trouble with draws", self._notes), Section("Methods", [methods])
         write_page(path, title, [self._section("Results"), *rest], self._any.confidence_level)
 
@@ -424,10 +424,14 @@ class Comparison(Printable, ByMetric[Scoring]):
 
     @cached_property
     def _contrasts(self) -> dict[Hashable, differences.Contrasts]:
+        sums = {
+            k: checksums(r._predictions) if r._predictions else {} for k, r in self.results.items()
+        }
         return {
             metric: differences.Contrasts(
                 {name: result._distributions[metric] for name, result in self.results.items()},
                 self.adjust,
+                {name: own.get(metric) for name, own in sums.items()},
                 self._stored[index] if self._stored else None,
             )
             for index, metric in enumerate(self._any.metrics)

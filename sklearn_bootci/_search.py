@@ -18,7 +18,7 @@ from ._inference.monte_carlo import Budget
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
 from ._options import Options, progress
-from ._predictions.resampled_scores import gather
+from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
 from ._resampling.schemes import BlockBootstrap, Bootstrap
@@ -95,9 +95,7 @@ def bootstrap_search(
     plan = Plan(list(map(fitted.candidate, fitted.survivors)), data, scoring, options, splits)
     stores = _predict_candidates(fitted, plan)
     best, blocks = stores[fitted.best_index], list[tuple[Array, Array]]()
-    # Repeated splits score a row more than once, but it is still one observation.
     pooled, n_rows = best.centre(), len(best.rows)
-    once = pooled.take(np.unique(np.arange(n_rows)[pooled.rows.positions], return_index=True)[1])
     size = max(_COUNTS_PER_BLOCK // max(len(pooled.rows), n_rows), 1)
     n_failed = fitted.n_candidates - len(stores)
     notes = (f"{n_failed} candidates failed on some split and were left out.",) if n_failed else ()
@@ -109,12 +107,12 @@ def bootstrap_search(
                 blocks.append(fitted.reselect(stores, draws))
                 advance(len(draws))
         winners, scores = map(np.concatenate, zip(*blocks, strict=True))
-        found = gather(best, once, finite_mean(scores, axis=0), scores)
+        found = gather(best, pooled, finite_mean(scores, axis=0), scores)
         wins = tuple((np.bincount(winners, minlength=fitted.n_candidates) / len(winners)).tolist())
         selection = Selection({k: fitted.best_score(k) for k in found}, fitted.best_index, wins)
         return {"": BootstrapResult(found, is_multimetric(scoring), notes, None, selection)}
 
-    return infer(score, Budget(options.n_resamples), data.train)[""]
+    return infer(score, Budget(options.n_resamples, plan.design), data.train)[""]
 
 
 def _predict_candidates(search: FittedSearch, plan: Plan) -> dict[int, Predictions]:

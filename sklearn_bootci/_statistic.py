@@ -14,11 +14,13 @@ from ._data.rows import Rows
 from ._inference.diagnostics import check_estimate
 from ._inference.distribution import MetricInfo, Range, ScoreDistribution
 from ._inference.monte_carlo import Budget
+from ._inference.variance import finite_variance
 from ._metrics.declaration import Metric
+from ._metrics.extremes import outlyingness, unseen_moves
 from ._metrics.info import counted_share
 from ._options import Options, progress
 from ._procedure import Results, infer
-from ._resampling.samplers import Stream, effective_size, generator
+from ._resampling.samplers import Stream, effective_size, generator, repeated
 from ._resampling.schemes import Bootstrap, StratifiedBootstrap
 from ._results import BootstrapResult
 from ._threads import in_threads
@@ -27,6 +29,8 @@ from ._warnings import relaying
 
 # Making a generator takes longer than a small statistic does.
 _DRAWS_PER_GENERATOR = 10
+# Strata with fewer units than this are also drawn on their own, this many times.
+_SMALL_STRATUM, _SMALL_STRATA_DRAWS = 10, 200
 
 
 @relaying()
@@ -61,7 +65,8 @@ def bootstrap_statistic(
         same in every draw has no bound. ``np.mean`` of zeros and ones is known to be a share.
     n_resamples : int or "auto", default=2000
     confidence_level, method, resampling, random_state, verbose
-        As in :class:`BootstrapEvaluator`. Here "auto" is BCa, widened for small samples.
+        As in :class:`BootstrapEvaluator`. Here "auto" is BCa, widened for small samples,
+        bias and long tails.
     n_jobs : int, default=None
         Number of threads.
 
@@ -84,7 +89,7 @@ def bootstrap_statistic(
         raise TypeError(f"statistic must be a function, such as np.mean; got {statistic!r}.")
     parts, rows = _read_samples(data, groups, options.scheme)
     scores = _StatisticScores(parts, statistic, rows, Range.of(bounds), options)
-    return infer(scores.results, Budget(options.n_resamples), rows)[""]
+    return infer(scores.results, Budget(options.n_resamples, scores.design), rows)[""]
 
 
 def _read_samples(data: Any, groups: Any, scheme: Bootstrap) -> tuple[list[Any], Rows]:
@@ -124,6 +129,8 @@ class _StatisticScores:
         self.info = MetricInfo(bounds, None, n_units, len(rows), n_units, float(is_share))
         for name, value in self.values.items():
             check_estimate(name, float(value), self.info, rows)
+        if self.sampler.stratified:
+            self.info = self.info._replace(n_strata=len(rows.labels))
         self.blocks: list[Array] = []
 
     def _call(self, indices: Array) -> Any:
@@ -137,6 +144,39 @@ class _StatisticScores:
     def _jackknife(self) -> Array:
         parts = self.sampler.jackknife_parts(generator(self.design.seed, Stream.JACKKNIFE))
         return np.array([self._score(np.flatnonzero(parts != part)) for part in np.unique(parts)])
+
+    @cached_property
+    def _unseen_moves(self) -> Array:
+        # Copies of a row would break up a series, and a share has no long tail.
+        is_open = self.design.unit != "blocks" and not self.info.is_share
+        if not (is_open and (measures := outlyingness(self.parts))):
+            return np.zeros(len(self.values))
+        return unseen_moves(
+            lambda c: self._score(repeated(c[0]))[None], measures, self.sampler.units
+        )
+
+    @cached_property
+    def _small_strata_draws(self) -> Array:
+        is_small = self.sampler.stratum_sizes < _SMALL_STRATUM
+        rng = generator(self.design.seed, Stream.RESCORE)
+        counts = (
+            np.where(is_small, self.sampler.counts(rng), 1) for _ in range(_SMALL_STRATA_DRAWS)
+        )
+        return np.array([self._score(repeated(own)) for own in counts])
+
+    def _info(self, draws: Array, column: int) -> MetricInfo:
+        info = self.info._replace(unseen_move=float(self._unseen_moves[column]))
+        sizes, units = self.sampler.stratum_sizes, self.sampler.units
+        sizes = sizes if units is None else sizes[np.unique(units, return_index=True)[1]]
+        is_small = sizes < _SMALL_STRATUM
+        if is_small.all() or not is_small.any() or not (variance := finite_variance(draws)):
+            return info
+        # Welch: small and large strata count by their shares of the variance, not of the rows.
+        share = min(finite_variance(self._small_strata_draws[:, column]) / variance, 1)
+        shares, parts = np.array([share, 1 - share]), (sizes[is_small], sizes[~is_small])
+        n, df = np.array([(len(own), max(np.sum(1 - 1 / own), 1)) for own in parts]).T
+        total_df, factor = 1 / np.sum(shares**2 / df), shares @ (n / df)
+        return info._replace(n_independent=factor * total_df, n_strata=(factor - 1) * total_df)
 
     def results(self, budget: Budget) -> Results:
         size, n_draws = _DRAWS_PER_GENERATOR, budget.n_draws
@@ -154,7 +194,8 @@ class _StatisticScores:
         draws[~np.isfinite(draws)] = np.nan
         distributions = {}
         for column, (name, value) in enumerate(self.values.items()):
-            own = ScoreDistribution(float(value), draws[:, column].copy(), self.info, self.design)
+            info = self._info(draws[:, column], column)
+            own = ScoreDistribution(float(value), draws[:, column].copy(), info, self.design)
             if self.design.unit != "blocks":
                 own = replace(own, jackknife=self._jackknife[:, column].copy())
             if np.isfinite(self.info.bounds.span) and not own.varies:

@@ -1,6 +1,6 @@
 """Type aliases, and what tells a type checker one metric's result from several."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar, overload
 
@@ -14,6 +14,11 @@ class Estimator(Protocol):
     def fit(self) -> Callable[..., object]: ...
 
 
+class Splitter(Protocol):
+    @property
+    def split(self) -> Callable[..., object]: ...
+
+
 class Shaped(Protocol):
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -22,6 +27,7 @@ class Shaped(Protocol):
 Array: TypeAlias = NDArray[Any]
 # Anything with one entry per row: an array, a frame, a sparse matrix or a list.
 Data: TypeAlias = ArrayLike | Shaped | Collection[object]
+CrossValidation: TypeAlias = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]] | None
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 MemoryLike: TypeAlias = str | PathLike[str] | Memory | None
 Scorer: TypeAlias = Callable[..., float]

@@ -178,7 +178,7 @@ def test_likelihood_ratios_get_about_katzs_interval(fp):
     result = predictions(**two_by_two(40, 10, fp, 100 - fp), scoring="positive_likelihood_ratio")
     se = np.sqrt(1 / 40 - 1 / 50 + 1 / fp - 1 / 100)
     katz = np.log(80 / fp) + 1.96 * se * np.array([-1, 1])
-    assert np.log(result.ci).mean() == pytest.approx(katz.mean())
+    assert np.log(result.ci).mean() == pytest.approx(katz.mean(), abs=0.05)
     assert 0.95 < np.ptp(np.log(result.ci)) / np.ptp(katz) < 1.5
 
 

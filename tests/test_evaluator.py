@@ -85,8 +85,8 @@ def test_a_frozen_model_predicts_once_and_is_never_fitted():
 
 def test_each_response_is_computed_once_per_fit():
     quick(Spy.reset(), scoring=["accuracy", "f1", "roc_auc", "neg_log_loss"]).fit(*with_ids(80))
-    assert len(Spy.fits) == 1 + 30 + 30
-    assert len(Spy.calls) == 2 * len(Spy.fits)
+    assert len(Spy.fits) == 1 + 36 + 30
+    assert len(Spy.calls) == 2 * len(Spy.fits) + 36  # each fold also scores the shared rows
 
 
 def test_other_levels_and_methods_need_no_fit():
@@ -174,7 +174,7 @@ def test_it_composes_with_pipelines_and_searches(binary):
 
 def test_progress_bar_counts_fits_and_estimates_the_time(binary, capsys):
     quick(verbose=1).fit(*binary)
-    assert "60/60 [00:00<00:00" in capsys.readouterr().err.replace("00:01<", "00:00<")
+    assert "66/66 [00:00<00:00" in capsys.readouterr().err.replace("00:01<", "00:00<")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from sklearn_bootci._metrics.called import PrecomputedPredictor
 from sklearn_bootci._metrics.kernels.curves import PrecisionCurve, RocCurve
 from sklearn_bootci._metrics.parsing import resolve_metrics
 from sklearn_bootci._metrics.weighted import score_once
-from sklearn_bootci._predictions.resampled_scores import FixedScores
+from sklearn_bootci._predictions.fixed_scores import FixedScores
 from sklearn_bootci._resampling.draws import Multinomial
 
 AVERAGED = [

@@ -17,7 +17,7 @@ from sklearn_bootci import bootstrap_estimates, bootstrap_search, compare_estima
 from .spies import Spy, quick, with_ids
 
 CHECK = 2  # the fit on all rows, and one on part of a draw
-ALL = CHECK + 60
+ALL = CHECK + 66
 X, y = with_ids(60)
 
 

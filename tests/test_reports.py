@@ -105,7 +105,7 @@ def test_a_result_stays_within_the_memory_bound_at_any_draw_size(scheme, draw_si
     resampling = scheme(draw_size=draw_size)
     evaluator = BootstrapEvaluator(
         GaussianNB(), scoring="neg_log_loss", resampling=resampling, random_state=0
-    )
+    ).set_params(n_resamples=200)
     result = evaluator.fit(X, y).result_
     assert store.STORE_BYTES / 2 < len(pickle.dumps(result)) <= store.STORE_BYTES
 

@@ -131,7 +131,7 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path):
     printed = subprocess.check_output([sys.executable, "run.py", "60"], cwd=tmp_path, text=True)
     X, y = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
     assert printed.strip() == str(tuple(quick(n_resamples=60).fit(X, y).ci_))
-    assert (tmp_path / "fits").stat().st_size <= 92 - 24
+    assert (tmp_path / "fits").stat().st_size <= 98 - 24
 
 
 def test_ctrl_c_stops_the_workers(tmp_path):

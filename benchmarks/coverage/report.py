@@ -8,8 +8,9 @@ from ..pages import DOCS, markdown, publish
 from .scenarios import SCENARIOS
 from .trials import OTHER_LEVELS, OURS
 
-CORE = ["out of bag", "held out", "frozen"]
 ORDER = {(s.study, s.name): position for position, s in enumerate(SCENARIOS)}
+# Rules that make fewer fits than the default, or that run beside others on fewer data sets.
+ASIDE = ["16 fits", "out of fold", "rivals"]
 CELL = ["study", "scenario", "metric"]
 
 
@@ -85,16 +86,21 @@ def listed(cells):
 def interval_tables(rows, write):
     cells = cells_of(rows)
     ours = cells[cells.rule == OURS]
+    if (ours.study == "unseen").all():
+        return {"unseen": summarise(ours, "study"), "unseen cells": listed(ours)}
     levels = {f"{OURS} {level:.0%}": level for level in OTHER_LEVELS}
-    side_by_side = cells[(cells.study == "out of bag") & ~cells.rule.isin(levels)]
-    core = ours[ours.study.isin(CORE)].assign(study="all three modes")
-    by_level = cells[cells.rule.isin(levels) & cells.study.isin(CORE)].groupby("rule").coverage
+    side_by_side = cells[(cells.study == "rivals") & ~cells.rule.isin(levels)]
+    cheap, ours = ours[ours.study.isin(ASIDE[:2])], ours[~ours.study.isin(ASIDE)]
+    by_level = cells[cells.rule.isin(levels) & ~cells.study.isin(ASIDE)].groupby("rule").coverage
     if write:
         plot(side_by_side)
-        columns = [*CELL, "rule", "n", "coverage", "se", "below", "above", "to_oracle", "fits"]
-        cells[columns].to_csv(DOCS / "coverage.csv", index=False, float_format="%.4f")
+        columns = [*CELL, "rule", "n", "coverage", "se", "below", "above", "width", "to_oracle"]
+        shown = cells.rule.str.startswith(OURS) | (cells.study == "rivals")
+        cells.loc[shown, columns].to_csv(DOCS / "coverage.csv", index=False, float_format="%.4g")
     return {
-        "modes": summarise(pd.concat([core, ours]), "study"),
+        "modes": summarise(pd.concat([ours.assign(study="all"), ours]), "study"),
+        "cheap": summarise(cheap, "study"),
+        "cheap cells": listed(cheap.assign(scenario=cheap.study + ": " + cheap.scenario)),
         "rules": summarise(side_by_side, "rule"),
         "levels": pd.DataFrame(
             {
@@ -116,6 +122,25 @@ def rejection_table(rows):
     )
     table = rates.map(percent).unstack(sort=False).fillna("")
     return table[[OURS, *table.columns.drop(OURS)]].reset_index()
+
+
+def difference_table(rows):
+    rows = rows.assign(
+        held=(rows.low <= rows.truth) & (rows.truth <= rows.high),
+        found=(rows.low > 0) | (rows.high < 0),
+        width=rows.high - rows.low,
+    )
+    table = []
+    for (scenario, metric), both in rows.groupby(CELL[1:], sort=False):
+        own, other = both[both.rule == OURS], both[both.rule != OURS]
+        row = {"scenario": scenario, "metric": metric, "coverage": percent(own.held.mean())}
+        row |= {"found": percent(own.found.mean()), "passed": percent(own.passed.mean())}
+        if len(other):
+            ratio = own.width.median() / other.width.median()
+            row |= {"reference": other.rule.iloc[0], "its coverage": percent(other.held.mean())}
+            row |= {"it found": percent(other.found.mean()), "our width / its": f"{ratio:.2f}"}
+        table.append(row)
+    return pd.DataFrame(table).fillna("")
 
 
 def search_table(rows):
@@ -184,6 +209,7 @@ def plot(cells):
 
 
 OTHER_TABLES = {
+    "differences": difference_table,
     "equal": rejection_table,
     "unequal": rejection_table,
     "search": search_table,

@@ -98,6 +98,14 @@ class Rivals:
             intervals[metric] = around(centre, Z * error, repeats * k * k)
         return intervals
 
+    def out_of_bag(self, n_draws=200):
+        scores = []
+        for train in self.rng.integers(len(self.y), size=(n_draws, len(self.y))):
+            test = np.setdiff1d(self.rows, train)
+            given = self.predict(train, test)
+            scores.append([score(metric, self.y[test], given) for metric in self.metrics])
+        return dict(zip(self.metrics, np.transpose(scores), strict=True))
+
     def point_632(self, fitted, draws):
         """Give the percentile intervals of the .632 and of the .632+ score of each draw."""
         given = answers(fitted, self.X, self.n_classes)
@@ -117,14 +125,14 @@ class Rivals:
 
 
 def delong(y, a, b):
-    """Give the p-value of DeLong's paired test of two AUCs."""
+    """Give the difference of two AUCs, and DeLong's standard error for it."""
     variance, difference = 0, None
     for label, sign in (0, -1), (1, 1):
         own = y == label
         beaten = [stats.rankdata(s)[own] - stats.rankdata(s[own]) for s in (a, b)]
         placements = sign * (beaten[0] - beaten[1]) / (~own).sum()
         variance, difference = variance + placements.var(ddof=1) / own.sum(), placements.mean()
-    return 2 * stats.norm.sf(abs(difference) / variance**0.5) if variance else 1.0
+    return difference, variance**0.5
 
 
 def mcnemar(y, a, b):

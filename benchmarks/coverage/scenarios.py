@@ -9,20 +9,29 @@ from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_bootci import BlockBootstrap, Bootstrap
 
+from . import differences as d
+from . import hard_problems as h
+from . import known_statistics as k
 from . import problems as p
 from . import trials
 from .learners import BayesOnColumns
 from .rivals import Rivals
 from .scoring import CLINICAL
 
-CHEAP, COSTLY = 400, 150
+CHEAP, COSTLY = 300, 150
 BINARY = ["accuracy", "roc_auc", "f1", "neg_brier_score", "neg_log_loss"]
 RARE = ["balanced_accuracy", "roc_auc", "average_precision", "recall", "neg_brier_score"]
 MULTI = ["accuracy", "balanced_accuracy", "f1_macro", "neg_log_loss"]
 VALUES = ["r2", "neg_mean_squared_error"]
 SOME = ["accuracy", "roc_auc", "neg_brier_score"]
-QUICK_RIVALS = {"naive CV": Rivals.naive_cv, "corrected t": Rivals.corrected_t}
-ALL_RIVALS = QUICK_RIVALS | {"nested CV": Rivals.nested_cv, "conservative z": Rivals.conservative_z}
+ERRORS = [*VALUES, "neg_mean_absolute_error"]
+PAIRED = ["neg_brier_score", "neg_log_loss", "average_precision", "roc_auc"]
+GROUPED = p.patients, h.sites, h.shops, h.wards
+HEAVY = h.costs, h.claims, h.outliers
+N_DATASETS = {"100 extra trees": 50, "100 boosted trees": 40}
+N_DATASETS |= dict.fromkeys(["forest", "XGBoost", "tree search"], COSTLY)
+RIVALS = {"naive CV": Rivals.naive_cv, "corrected t": Rivals.corrected_t}
+RIVALS |= {"nested CV": Rivals.nested_cv, "conservative z": Rivals.conservative_z}
 
 
 class Scenario(NamedTuple):
@@ -35,12 +44,16 @@ class Scenario(NamedTuple):
 
 def population(problem, n):
     """Fifty times the sample, so that its own noise adds 2% to the variance at most."""
-    least = 4_000 if problem is p.patients else 50_000 if problem is p.rare else 20_000
-    return partial(problem, n=max(50 * n, least))
+    least = 4_000 if problem in GROUPED else 50_000 if problem is p.rare else 20_000
+    least = 400_000 if problem in HEAVY else 8_000 if problem in (h.genes, h.no_genes) else least
+    return partial(problem, n=min(max(50 * n, least), 1_000_000))
 
 
-def cell(study, learner, problem, n, metrics, note="", trial=trials.intervals, **setup):
-    n_test, unit = setup.get("n_test"), "groups" if problem is p.patients else "rows"
+def cell(
+    study, learner, problem, n, metrics, note="", trial=trials.intervals, n_datasets=None, **setup
+):
+    n_datasets = 500 if setup.get("mode") == "frozen" else n_datasets
+    n_test, unit = setup.get("n_test"), "groups" if problem in GROUPED else "rows"
     size = {"frozen": f"{n_test}", "held out": f"{n} + {n_test}"}.get(setup.get("mode"), n)
     name = f"{learner}, {problem.__name__.replace('_', ' ')}, {size} {unit}"
     name = ", ".join(filter(None, [name, setup.get("mode"), note]))
@@ -49,13 +62,13 @@ def cell(study, learner, problem, n, metrics, note="", trial=trials.intervals, *
         study,
         name,
         partial(trial, learner=learner, problem=problem, n=n, **setup),
-        COSTLY if learner in ("forest", "XGBoost", "tree search") else CHEAP,
+        n_datasets or N_DATASETS.get(learner, CHEAP),
         population(problem, n_test or n),
     )
 
 
-def out_of_bag(learner, problem, n, metrics, rivals=QUICK_RIVALS):
-    return cell("out of bag", learner, problem, n, metrics, rivals=rivals)
+def out_of_bag(learner, problem, n, metrics):
+    return cell("out of bag", learner, problem, n, metrics, rivals={})
 
 
 def held_out(learner, problem, n, n_test, metrics, mode, study=None, **options):
@@ -63,7 +76,7 @@ def held_out(learner, problem, n, n_test, metrics, mode, study=None, **options):
 
 
 def dependent(learner, problem, n, metrics, note="", **options):
-    return cell("real data", learner, problem, n, metrics, note, **{"n_resamples": 50} | options)
+    return cell("real data", learner, problem, n, metrics, note, **options)
 
 
 def compared(study, name, subsets, n, test_size=None):
@@ -82,9 +95,29 @@ def searched(name, problem, n, subsets, metric):
     return Scenario("search", f"{name}, {n} rows", trial, COSTLY, population(problem, n))
 
 
-def statistic(name, draw, n, function, truth):
-    trial = partial(trials.statistics, draw=draw, n=n, statistic=function, truth=truth)
-    return Scenario("statistic", f"{name}, {n} rows", trial)
+def statistic(name, draw, n, function, truth, study="statistic", **options):
+    trial = partial(trials.statistics, draw=draw, n=n, statistic=function, truth=truth, **options)
+    return Scenario(study, f"{name}, {n} rows", trial)
+
+
+def frozen(study, learner, problem, n, n_test, metrics):
+    return held_out(learner, problem, n, n_test, metrics, "frozen", study)
+
+
+def difference(name, problem, n, metrics, is_null=False, **shape):
+    size, problem = shape.get("size", 1), partial(problem, **shape)
+    truths = partial(
+        d.with_truths, problem=problem, n=max(400_000 // size, 50 * n), metrics=metrics
+    )
+    truths = (lambda rng: dict.fromkeys(metrics, 0.0)) if is_null else truths
+    name += f", {n} rows" if size == 1 else f", {n} groups of {size}"
+    return Scenario("differences", name, partial(d.fixed, problem=problem, n=n), 600, truths)
+
+
+def refit_difference(learners, problem, n, metrics):
+    name = f"{' − '.join(learners)}, {problem.__name__}, {n} rows"
+    trial = partial(d.refitted, learners=learners, problem=problem, n=n, metrics=metrics)
+    return Scenario("differences", f"{name}, out of bag", trial, 200, population(problem, n))
 
 
 def rerun(learner, n, note, **options):
@@ -101,28 +134,42 @@ SEEDS_APART = [ExtraTreeClassifier(random_state=seed) for seed in (0, 1)]
 PAIRS_AND_TRIPLES = [(a, b) for a in range(6) for b in range(a)] + [(0, 1, c) for c in range(2, 6)]
 BLOCKS = {"resampling": BlockBootstrap()}
 
+# Ordinary and hard problems, for the rules that make fewer fits or more.
+MIXED = [
+    ("logistic", p.linear, 200, SOME),
+    ("naive Bayes", p.rare, 500, ["roc_auc", "average_precision"]),
+    ("tree", p.nonlinear, 300, SOME[:2]),
+    ("ridge", p.diabetes, 100, VALUES),
+    ("ten best features", h.genes, 60, SOME[:2]),
+    ("word counts", h.text, 1000, ["accuracy", "neg_log_loss"]),
+    ("1-NN", h.chequers, 1000, ["accuracy"]),
+    ("regression tree", h.photograph, 1000, VALUES),
+]
+NEAR_EQUAL = partial(k.hits_by_region, rates=[0.8, 0.8, 0.79, 0.81, 0.8])
+EQUAL = partial(k.hits_by_region, rates=[0.7] * 3)
+
 SCENARIOS = [
-    out_of_bag("logistic", p.linear, 100, BINARY, ALL_RIVALS),
+    out_of_bag("logistic", p.linear, 100, BINARY),
     out_of_bag("logistic", p.wide, 100, BINARY),
     out_of_bag("logistic", p.no_signal, 200, SOME),
     out_of_bag("logistic", p.rare, 500, RARE),
     out_of_bag("logistic", p.cancer, 100, ["accuracy", "roc_auc", "recall", "neg_log_loss"]),
     out_of_bag("naive Bayes", p.linear, 50, BINARY),
     out_of_bag("naive Bayes", p.linear, 5000, SOME),
-    out_of_bag("naive Bayes", p.no_signal, 500, SOME, ALL_RIVALS),
+    out_of_bag("naive Bayes", p.no_signal, 500, SOME),
     out_of_bag("naive Bayes", p.separable, 100, BINARY),
-    out_of_bag("naive Bayes", p.multiclass, 200, MULTI, ALL_RIVALS),
+    out_of_bag("naive Bayes", p.multiclass, 200, MULTI),
     out_of_bag("naive Bayes", p.rare, 300, RARE),
     out_of_bag("5-NN", p.nonlinear, 500, ["accuracy", "roc_auc", "f1", "neg_brier_score"]),
     out_of_bag("5-NN", p.digits, 200, ["accuracy", "balanced_accuracy", "f1_macro"]),
-    out_of_bag("tree", p.nonlinear, 300, ["accuracy", "roc_auc", "f1"], ALL_RIVALS),
+    out_of_bag("tree", p.nonlinear, 300, ["accuracy", "roc_auc", "f1"]),
     out_of_bag("tree", p.multiclass, 150, ["accuracy", "balanced_accuracy", "f1_macro"]),
     out_of_bag("forest", p.nonlinear, 150, [*SOME, "f1"]),
     out_of_bag("XGBoost", p.nonlinear, 300, BINARY),
     out_of_bag("XGBoost", p.rare, 500, RARE),
-    out_of_bag("ridge", p.regression, 50, VALUES, ALL_RIVALS),
+    out_of_bag("ridge", p.regression, 50, VALUES),
     out_of_bag("ridge", p.friedman, 1000, VALUES),
-    out_of_bag("ridge", p.diabetes, 100, VALUES, ALL_RIVALS),
+    out_of_bag("ridge", p.diabetes, 100, VALUES),
     held_out("naive Bayes", p.linear, 800, 200, BINARY, "held out"),
     held_out("tree", p.nonlinear, 100, 1000, ["accuracy", "f1"], "held out"),
     held_out("ridge", p.regression, 200, 50, VALUES, "held out"),
@@ -141,12 +188,75 @@ SCENARIOS = [
     held_out("logistic", p.series, 1000, 500, SOME, "frozen", "real data", **BLOCKS),
     dependent("naive Bayes", p.survey, 300, SOME, "weighted"),
     held_out("logistic", p.survey, 500, 200, SOME, "frozen", "real data", note="weighted"),
-    dependent("tree search", p.linear, 200, SOME, n_resamples=30),
+    dependent("tree search", p.linear, 200, SOME),
     dependent("naive Bayes", p.linear, 200, SOME, "90% draws", resampling=Bootstrap(draw_size=0.9)),
-    cell("clinical", "logistic", p.linear, 300, list(CLINICAL), n_resamples=50),
+    cell("clinical", "logistic", p.linear, 300, list(CLINICAL)),
     held_out("logistic", p.rare, 2000, 1000, list(CLINICAL), "frozen", "clinical"),
     statistic("exponential", lambda rng, n: rng.exponential(size=n), 40, np.mean, 1.0),
     statistic("normal", lambda rng, n: rng.normal(size=n), 60, np.median, 0.0),
+    cell("steep curves", "word counts", h.text, 3000, ["accuracy", "neg_log_loss"], n_datasets=200),
+    cell("steep curves", "1-NN", h.chequers, 3000, ["accuracy"], n_datasets=COSTLY),
+    cell("steep curves", "5-NN", h.chequers, 2000, SOME, n_datasets=COSTLY),
+    cell("steep curves", "regression tree", h.waves, 1500, ERRORS, n_datasets=200),
+    cell("steep curves", "regression tree", h.photograph, 4000, ERRORS, n_datasets=200),
+    cell("steep curves", "100 extra trees", h.waves, 600, ERRORS),
+    cell("steep curves", "100 boosted trees", h.waves, 50_000, ERRORS),
+    cell("heavy tails", "ridge", h.costs, 300, ERRORS),
+    cell("heavy tails", "ridge", h.claims, 1000, ERRORS),
+    cell("heavy tails", "ridge", h.outliers, 200, VALUES),
+    cell("heavy tails", "ridge", h.tumour_area, 100, VALUES),
+    frozen("heavy tails", "ridge", h.costs, 1000, 2000, VALUES),
+    frozen("heavy tails", "ridge", h.claims, 1000, 150, [*VALUES, "own RMSE"]),
+    statistic(
+        "log-normal", lambda r, n: r.lognormal(0, 1.5, n), 100, np.mean, np.e**1.125, "heavy tails"
+    ),
+    cell("long-tailed classes", "discriminant", h.long_tail, 500, MULTI[:3], n_datasets=200),
+    cell("long-tailed classes", "1-NN", h.longer_tail, 1000, MULTI[:3], n_datasets=100),
+    frozen("long-tailed classes", "discriminant", h.long_tail, 3000, 500, MULTI[:3]),
+    cell("selection", "ten best features", h.genes, 60, SOME),
+    cell("selection", "ten best features", h.no_genes, 80, SOME),
+    cell("unequal groups", "naive Bayes", h.sites, 10, SOME),
+    cell("unequal groups", "ridge", h.shops, 12, VALUES),
+    frozen("unequal groups", "logistic", h.wards, 50, 8, SOME),
+    frozen("unequal groups", "ridge", h.shops, 50, 15, VALUES),
+    statistic("pairs", partial(k.in_strata, size=2), 40, k.mean, 0, "small strata", **k.STRATIFIED),
+    statistic(
+        "triples", partial(k.in_strata, size=3), 300, k.mean, 0, "small strata", **k.STRATIFIED
+    ),
+    statistic(
+        "three and the rest", k.three_and_many, 100, k.contrast, 0, "small strata", **k.STRATIFIED
+    ),
+    statistic("marker", k.marker, 200, k.best_cut_off, 0.75, "not smooth"),
+    statistic(
+        "ten means",
+        lambda r, n: r.normal(0.1, 1, (n, 10)),
+        100,
+        k.length_of_mean,
+        0.1**0.5,
+        "not smooth",
+    ),
+    statistic("five near-equal regions", NEAR_EQUAL, 1000, k.largest_gap, 0.02, "boundary"),
+    statistic("three equal regions", EQUAL, 300, k.largest_gap, 0, "boundary"),
+    cell("undeclared", "naive Bayes", p.linear, 200, ["own percent missed", "own AUC"]),
+    frozen("undeclared", "naive Bayes", p.separable, 200, 100, ["own percent missed"]),
+    frozen("undeclared", "logistic", p.rare, 2000, 500, ["own AUC"]),
+    frozen("undeclared", "ridge", p.friedman, 200, 100, ["own RMSE"]),
+    *(cell("16 fits", *problem, cv=5, n_resamples=10, n_datasets=300) for problem in MIXED),
+    *(cell("out of fold", *problem, trial=trials.out_of_fold, n_datasets=300) for problem in MIXED),
+    *(cell("rivals", *problem, rivals=RIVALS, n_datasets=100) for problem in MIXED[:5]),
+    difference("an added marker", d.risks, 2000, PAIRED, weights=(0.5, 0)),
+    difference("two close models", d.risks, 2000, PAIRED, weights=(0.06, 0.03)),
+    difference("equal models", d.risks, 1000, PAIRED, True, weights=(0.4, 0.4)),
+    difference("an added marker", d.risks, 40, PAIRED, weights=(0.5, 0), level=-1.5, size=20),
+    difference("equal models", d.risks, 30, PAIRED, True, weights=(0.4, 0.4), level=-1.5, size=20),
+    difference("labels", d.risks, 30, ["accuracy"], weights=(0.6, 0), level=0, size=100),
+    difference("an added feature", d.values, 200, VALUES[1:], weights=(0.3, 0)),
+    difference("an added feature", d.values, 25, VALUES[1:], weights=(0.3, 0), size=20),
+    difference("equal models", d.values, 25, VALUES[1:], True, weights=(0.3, 0.3), size=20),
+    difference("3% broken", d.documents, 30, SOME[::2], size=100, broken=0.03, loss=0.5),
+    difference("10% broken", d.documents, 40, SOME[::2], size=50, broken=0.1, loss=1),
+    refit_difference(["logistic", "naive Bayes"], p.linear, 300, PAIRED[:3]),
+    refit_difference(["regression tree", "ridge"], p.friedman, 300, VALUES[1:]),
     compared("equal", "two models", APART, 200),
     compared("equal", "near-twins", TWINS, 200),
     Scenario(
@@ -154,7 +264,7 @@ SCENARIOS = [
         "one tree, two seeds, out of bag, 200 rows",
         partial(trials.refit_comparisons, models=SEEDS_APART, n=200),
     ),
-    compared("equal", "ten models", TEN, 200),
+    compared("equal", "ten models", TEN, 200)._replace(n_datasets=200),
     compared("equal", "near-twins", TWINS, 400, test_size=0.25),
     fixed("equal", "two models", APART, 100),
     fixed("equal", "near-twins", TWINS, 60),
@@ -171,9 +281,9 @@ SCENARIOS = [
     ),
     searched("19 candidates, signal", p.linear, 200, PAIRS_AND_TRIPLES, "roc_auc"),
     searched("19 candidates, multiclass", p.multiclass, 200, PAIRS_AND_TRIPLES, "f1_macro"),
-    cell("bands", "naive Bayes", p.linear, 300, None, trial=trials.bands, n_resamples=40),
+    cell("bands", "naive Bayes", p.linear, 300, None, trial=trials.bands),
     held_out("logistic", p.rare, 2000, 1000, None, "frozen", "bands", trial=trials.bands),
-    rerun("naive Bayes", 300, "200 draws"),
-    rerun("tree", 300, "200 draws"),
+    rerun("naive Bayes", 300, "default"),
+    rerun("tree", 300, "default"),
     rerun("tree", 300, "auto", n_resamples="auto"),
 ]

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
+from scipy.stats import rankdata
 from sklearn.base import is_classifier
 from sklearn.linear_model import LogisticRegression
 
-from sklearn_bootci import scorers
+from sklearn_bootci import Metric, scorers
 
 CLINICAL = {
     "sensitivity at 90%": scorers.sensitivity_at_specificity(0.9),
@@ -17,8 +18,28 @@ CLINICAL = {
 }
 
 
+def percent_missed(y, labels):
+    return 100 * np.mean(labels[y == 1] == 0)
+
+
+def own_auc(y, scores):
+    return (rankdata(scores)[y == 1].mean() - (y.sum() + 1) / 2) / (1 - y).sum()
+
+
+def own_rmse(y, values):
+    return np.sqrt(np.mean((y - values) ** 2))
+
+
+# Functions that the package knows nothing about, but for what they read.
+UNDECLARED = {
+    "own percent missed": Metric(percent_missed, response_method="predict"),
+    "own AUC": Metric(own_auc, response_method="predict_proba"),
+    "own RMSE": Metric(own_rmse, response_method="predict"),
+}
+
+
 def scoring_for(metrics):
-    return {name: CLINICAL.get(name, name) for name in metrics}
+    return {name: (CLINICAL | UNDECLARED).get(name, name) for name in metrics}
 
 
 class Answers(NamedTuple):
@@ -33,7 +54,7 @@ def answers(model, X, n_classes):
     if not is_classifier(model):
         return Answers(model.predict(X))
     known = model.predict_proba(X)
-    proba = np.zeros((len(X), n_classes), known.dtype)
+    proba = np.zeros((len(known), n_classes), known.dtype)
     proba[:, model.classes_] = known
     return Answers(proba.argmax(axis=1), proba, proba[:, 1])
 
@@ -45,6 +66,8 @@ def row_scores(metric, y, given):
             return (given.label == y).astype(float)
         case "neg_mean_squared_error":
             return -((given.label - y) ** 2)
+        case "neg_mean_absolute_error":
+            return -np.abs(given.label - y)
         case "neg_log_loss":
             own = given.proba[np.arange(len(y)), y]
             return np.log(np.maximum(own, np.finfo(own.dtype).eps), dtype=float)
@@ -69,6 +92,8 @@ def score(metric, y, given, weights=None):
     w = np.ones(len(y)) if weights is None else weights
     if (by_row := row_scores(metric, y, given)) is not None:
         return by_row @ w / w.sum()
+    if metric in UNDECLARED:
+        return UNDECLARED[metric].function(y, given.score if metric == "own AUC" else given.label)
     if metric == "r2":
         return 1 - w @ (y - given.label) ** 2 / (w @ (y - w @ y / w.sum()) ** 2)
     if metric == "calibration slope":

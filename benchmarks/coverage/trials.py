@@ -4,7 +4,7 @@ import numpy as np
 from mlxtend.evaluate import paired_ttest_5x2cv
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 
 import sklearn_bootci as bci
 
@@ -14,6 +14,7 @@ from .rivals import Rivals, Z, around, delong, mcnemar, percentiles
 from .scoring import answers, score, scoring_for, steps
 
 OURS = "default"
+N_FITS = 57  # of a default run out of bag
 OTHER_LEVELS = 0.8, 0.9, 0.99
 
 
@@ -38,43 +39,74 @@ def n_classes_of(model, population):
     return population.y.max() + 1 if is_classifier(model) else 0
 
 
-def intervals(rng, population, rivals=(), **setup):
-    evaluator, (X, y, *_) = evaluate(rng, **setup)
-    result, metrics = evaluator.result_, setup["metrics"]
-    n_classes = n_classes_of(evaluator, population)
-    fits = len(result.scores[metrics[0]]) * (setup.get("mode") != "frozen")
-    rules = {}
-    for level in 0.95, *OTHER_LEVELS:
-        bounds = result.interval(level)
-        name = OURS if level == 0.95 else f"{OURS} {level:.0%}"
-        extra = 1 if "mode" in setup else 31
-        rules[name] = {m: (result.estimate[m], *bounds[m], fits + extra) for m in metrics}
-    if rivals:
-        others = Rivals(evaluator.estimator, X, y, metrics, n_classes, rng)
-        draws = result.scores
-        rules["out-of-bag percentiles"] = {m: percentiles(draws[m]) for m in metrics}
-        rules["sd / √draws"] = {
-            m: around(np.nanmean(draws[m]), Z * np.nanstd(draws[m]) / fits**0.5, fits)
-            for m in metrics
-        }
-        rules[".632 percentiles"], rules[".632+ percentiles"] = others.point_632(evaluator, draws)
-        pooled = result.interval(method="corrected_t")
-        rules["corrected t, pooled"] = {m: (result.estimate[m], *pooled[m], 30) for m in metrics}
-        rules |= {name: rule(others) for name, rule in rivals.items()}
-    given = answers(evaluator, population.X, n_classes)
-    truths = {metric: score(metric, population.y, given, population.weights) for metric in metrics}
+def numbers(metric, rule, truth, centre, low, high, fits=0):
+    names = "metric", "rule", "truth", "centre", "low", "high", "fits"
+    return dict(zip(names, (metric, rule, truth, centre, low, high, fits), strict=True))
+
+
+def truths_of(model, population, metrics):
+    given = answers(model, population.X, n_classes_of(model, population))
+    return {metric: score(metric, population.y, given, population.weights) for metric in metrics}
+
+
+def ours(result, truths, fits=0):
+    """Give the default interval's rows, at each level."""
+    rules = {OURS: 0.95} | {f"{OURS} {level:.0%}": level for level in OTHER_LEVELS}
     return [
-        {"metric": metric, "rule": rule, "truth": truths[metric]}
-        | dict(zip(("centre", "low", "high", "fits"), numbers, strict=True))
-        for rule, by_metric in rules.items()
-        for metric, numbers in by_metric.items()
+        numbers(m, rule, truth, result[m].estimate, *result[m].interval(level), fits)
+        for rule, level in rules.items()
+        for m, truth in truths.items()
     ]
 
 
-def statistics(rng, population, draw, n, statistic, truth):
-    result = bci.bootstrap_statistic(draw(rng, n), statistic, n_resamples=1000, random_state=rng)
-    numbers = {"centre": result.estimate, "low": result.ci.low, "high": result.ci.high, "fits": 0}
-    return [{"metric": statistic.__name__, "rule": OURS, "truth": truth} | numbers]
+def intervals(rng, population, rivals=None, **setup):
+    """With ``rivals``, even none, the .632 estimates run too, for the oracle to choose from."""
+    evaluator, (X, y, *_) = evaluate(rng, **setup)
+    result, metrics, rules = evaluator.result_, setup["metrics"], {}
+    truths = truths_of(evaluator, population, metrics)
+    if rivals is not None:
+        others = Rivals(
+            evaluator.estimator, X, y, metrics, n_classes_of(evaluator, population), rng
+        )
+        draws = others.out_of_bag() if rivals else result.scores
+        rules["out-of-bag percentiles"] = {m: percentiles(draws[m]) for m in metrics}
+        rules[".632 percentiles"], rules[".632+ percentiles"] = others.point_632(evaluator, draws)
+    if rivals:
+        rules["sd / √draws"] = {
+            m: around(np.nanmean(own), Z * np.nanstd(own) / len(own) ** 0.5, len(own))
+            for m, own in draws.items()
+        }
+        pooled = result.interval(method="corrected_t")
+        rules["corrected t, pooled"] = {
+            m: (result.estimate[m], *pooled[m], N_FITS) for m in metrics
+        }
+        rules |= {name: rule(others) for name, rule in rivals.items()}
+    return ours(result, truths, N_FITS * bool(rivals)) + [
+        numbers(metric, rule, truths[metric], *own)
+        for rule, by_metric in rules.items()
+        for metric, own in by_metric.items()
+    ]
+
+
+def out_of_fold(rng, population, learner, problem, n, metrics):
+    """Five-fold predictions, as ``cross_val_predict`` gives them by default."""
+    model, (X, y, groups, _) = LEARNERS[learner], problem(rng, n)
+    method = "predict_proba" if is_classifier(model) else "predict"
+    cv = 5 if groups is None else GroupKFold()
+    found = cross_val_predict(model, X, y, groups=groups, cv=cv, method=method)
+    given = (
+        {"y_pred": found.argmax(axis=1), "y_score": found} if found.ndim > 1 else {"y_pred": found}
+    )
+    result = bci.bootstrap_predictions(
+        y, **given, scoring=metrics, groups=groups, out_of_fold=True, random_state=rng
+    )
+    return ours(result, truths_of(clone(model).fit(X, y), population, metrics))
+
+
+def statistics(rng, population, draw, n, statistic, truth, **options):
+    options |= {"n_resamples": 1000, "random_state": rng}
+    result = bci.bootstrap_statistic(draw(rng, n), statistic, **options)
+    return [numbers(statistic.__name__.replace("_", " "), OURS, truth, result.estimate, *result.ci)]
 
 
 def any_rejection(comparison, metric, method="auto"):
@@ -93,7 +125,6 @@ def refit_comparisons(rng, population, models, n, test_size=None):
         y,
         scoring=metrics,
         test_size=test_size,
-        n_resamples=100 if test_size else 40,
         random_state=rng,
     )
     rows = [(metric, OURS, any_rejection(comparison, metric)) for metric in metrics]
@@ -116,7 +147,8 @@ def fixed_comparisons(rng, population, subsets, n):
     rows = [(metric, OURS, any_rejection(comparison, metric)) for metric in metrics]
     if len(subsets) == 2:
         rows.append(("accuracy", "McNemar", mcnemar(y, *labels.values()) < 0.05))
-        rows.append(("roc_auc", "DeLong", delong(y, *scores.values()) < 0.05))
+        difference, error = delong(y, *scores.values())
+        rows.append(("roc_auc", "DeLong", abs(difference) > Z * error))
     return [dict(zip(("metric", "rule", "rejected"), row, strict=True)) for row in rows]
 
 
@@ -125,8 +157,9 @@ def searches(rng, population, problem, n, subsets, metric):
     search = GridSearchCV(BayesOnColumns(), {"columns": subsets}, scoring=metric).fit(X, y)
     result = bci.bootstrap_search(search, X, y, random_state=rng)
     truth = score(metric, population.y, answers(search, population.X, y.max() + 1))
-    numbers = {"centre": result.estimate, "low": result.ci.low, "high": result.ci.high}
-    return [{"metric": metric, "truth": truth, "best": search.best_score_} | numbers]
+    return [
+        numbers(metric, OURS, truth, result.estimate, *result.ci) | {"best": search.best_score_}
+    ]
 
 
 def bands(rng, population, **setup):

@@ -74,6 +74,14 @@ class Rows:
             return np.zeros(0, dtype=int)
         return np.bincount(self.target, minlength=len(self.classes))
 
+    def units_per_class(self) -> Array:
+        """Count the groups that each class occurs in or, without groups, its rows."""
+        if self.groups is None:
+            return self.class_counts()
+        n_classes = len(self.labels)
+        pairs = np.unique(self.groups.astype(np.int64) * n_classes + self.target)
+        return np.bincount(pairs % n_classes, minlength=n_classes)
+
     def describe(self) -> str:
         text = f"{len(self):,} rows"
         if self.groups is not None:

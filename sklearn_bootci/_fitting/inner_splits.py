@@ -9,10 +9,9 @@ from sklearn.model_selection import KFold, PredefinedSplit, StratifiedShuffleSpl
 
 from .._data.columns import n_rows_of
 from .._data.rows import Rows
+from .._resampling.given_splits import TrainTest, keeps_whole
 from .._resampling.samplers import typical_class
 from .._typing import Array
-
-TrainTest = tuple[Array, Array]
 
 
 def is_predefined(cv: Any) -> bool:
@@ -134,7 +133,3 @@ def _expand(splits: Any, keys: Array) -> list[TrainTest]:
         (np.flatnonzero(np.isin(keys, train)), np.flatnonzero(np.isin(keys, test)))
         for train, test in splits
     ]
-
-
-def keeps_whole(splits: list[TrainTest], groups: Array) -> bool:
-    return not any(np.isin(groups[test], groups[train]).any() for train, test in splits)

@@ -56,7 +56,13 @@ def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
     digits, powers = np.frexp(np.concatenate([[], *map(np.ravel, answers)]))
     read = {next((m for m in own if m in responses), "") for own in methods_of(metrics)}
     versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
-    settings = plan.design.unit, plan.in_sample, learner, read, bool(of_model)
+    settings = (
+        plan.standardised(model, read),
+        plan.in_sample,
+        learner,
+        read,
+        bool(of_model),
+    )
     return digest((inputs, versions, settings, digits.round(10), powers))
 
 

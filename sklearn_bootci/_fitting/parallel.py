@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from sklearn import config_context
 
 from .._options import progress
-from .._predictions.resampled_scores import score_new_repeats
+from .._predictions.refit_scores import pair_new_draws, score_new_repeats
 from .._predictions.store import Fit, Predictions
 from .._threads import native_threads
 from .._warnings import Raised, capturing, record
@@ -30,7 +30,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
     """Bring every model's store up to these totals."""
     models, is_search, first = range(len(stores)), plan.design.mode == "search", stores[0]
     n_kept = 0 if plan.in_sample else min(store.capacity()[1] for store in stores)
-    folds = range(len(first.folds), n_repeats * first.n_folds)
+    folds = range(len(first.folds), n_repeats * first.fits_per_repeat)
     draws = range(len(first.draws), n_draws)
     tasks = [Task(model, True, number) for number in folds for model in models]
     tasks += [Task(model, False, number, number < n_kept) for number in draws for model in models]
@@ -40,9 +40,10 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
         (store.folds if task.is_fold else store.draws).append(fit._replace(log=()))
         record(fit.log)
         if fit.error and not is_search:  # a search may try candidates that cannot be fitted
-            _check_failures(plan, store, folds.stop + n_draws)
+            _check_failures(plan, store, n_repeats * store.n_folds + n_draws)
         if not is_search:
             score_new_repeats(store)
+            pair_new_draws(store)
         advance(1)
 
     with native_threads(plan.n_workers), progress(plan.options.verbose, len(tasks)) as advance:
@@ -54,7 +55,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
 
 
 def _check_failures(plan: Plan, store: Predictions, n_planned: int) -> None:
-    failed = [fit.error is not None for fit in store.folds + store.draws]
+    failed = [fit.error is not None for fit in store.needed_fits]
     in_a_row = sum(failed[-_MOST_FAILED_IN_A_ROW:]) == _MOST_FAILED_IN_A_ROW
     if in_a_row or sum(failed) > _MOST_FAILED * n_planned:
         raise ValueError(
@@ -64,7 +65,7 @@ def _check_failures(plan: Plan, store: Predictions, n_planned: int) -> None:
 
 
 def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
-    fits, notes = store.folds + store.draws, []
+    fits, notes = store.needed_fits, []
     if errors := Counter(fit.error.rstrip(".") for fit in fits if fit.error):
         [(error, count)] = errors.most_common(1)
         notes.append(f"{errors.total()} of {len(fits)} fits failed, {count} of them with {error}.")

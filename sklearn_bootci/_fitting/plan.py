@@ -1,5 +1,6 @@
 """All that a run's fits need, checked before the first of them. Workers get a copy."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
@@ -12,12 +13,19 @@ from .._data.fit_arguments import FitData
 from .._data.routing import check_all_routed
 from .._inference.diagnostics import check_enough_events
 from .._inference.distribution import Mode
+from .._inference.intervals import TEXTBOOK_DRAWS
+from .._metrics.known import SCORES
 from .._metrics.parsing import resolve_metrics, try_on_model
 from .._options import Options
 from .._predictions.store import Predictions
-from .._resampling.samplers import MIN_UNITS, Stream, generator
+from .._resampling.given_splits import folds_per_repeat, read_splits
+from .._resampling.samplers import MIN_UNITS, N_FOLDS, Sampler, Stream, generator
 from .._resampling.splits import Splits, model_seed
+from .._validation import is_integer
 from .learner import Learner
+
+# This many refits show the luck of the held-out rows by themselves, so predict only those drawn.
+_MANY_DRAWS = 100
 
 
 class Plan:
@@ -47,11 +55,46 @@ class Plan:
         if mode in ("out_of_bag", "held_out"):
             self.sampler = options.sampler(data.scored, "The held-out data", full_size=True)
             check_enough_events(data.train, sampler.units)
-        test_sampler = self.sampler if mode == "held_out" else None
-        self.splits = Splits(sampler, options.seed, test_sampler, folds)
-        self.design = options.design(mode, sampler, data.scored)
-        self.n_folds = 0 if mode == "fixed" else self.splits.n_folds
+        self.splits = splits = self._splits(mode, sampler, folds)
+        shares = {"fold_share": splits.fold_share, "draw_share": -np.expm1(-sampler.drawn_share)}
+        self.design = options.design(
+            mode, sampler, data.scored, given_splits=bool(splits.given), **shares
+        )
         self.memory_keys: list[str | None] = []
+
+    def _splits(self, mode: Mode, sampler: Sampler, folds: Any) -> Splits:
+        cv, n_draws, seed = self.options.cv, self.options.n_resamples, self.options.seed
+        if cv is not None and mode != "out_of_bag":
+            raise ValueError(
+                "cv gives the folds behind an out-of-bag estimate. With held-out rows or a "
+                "FrozenEstimator there are none, so leave it as None."
+            )
+        if mode == "held_out":
+            n_draws = n_draws or (0 if self.options.method == "auto" else TEXTBOOK_DRAWS)
+            is_few = isinstance(n_draws, str) or n_draws < _MANY_DRAWS
+            return Splits(sampler, seed, test_sampler=self.sampler, scores_all_rows=is_few)
+        if mode != "out_of_bag":
+            return Splits(sampler, seed, len(folds), given=folds)
+        if cv is None:
+            return Splits(sampler, seed, min(N_FOLDS, sampler.n_units), n_halves=2)
+        if not is_integer(cv):
+            remedy = "Pass a number of folds, or a splitter such as GroupKFold()."
+            given = read_splits(cv, self.data.train, seed, remedy)
+            return Splits(sampler, seed, folds_per_repeat(given, sampler.n_rows), given=given)
+        if cv > sampler.n_units:
+            raise ValueError(f"cv={cv} is more than the {sampler.n_units} {sampler.unit_name}.")
+        return Splits(sampler, seed, int(cv))
+
+    @property
+    def n_folds(self) -> int:
+        return self.splits.n_folds
+
+    @property
+    def n_repeats(self) -> int | None:
+        """The repeats that the user's ``cv`` makes; None for the default folds, or for none."""
+        if self.splits.n_halves or not self.n_folds:
+            return None
+        return len(self.splits.given) // self.n_folds or 1
 
     def __sizeof__(self) -> int:
         # Dask ships an argument once per worker, not once per task, if it looks large.
@@ -71,13 +114,27 @@ class Plan:
         return replace(self.open_store(model), design=design, responses=responses, model=fitted)
 
     def open_store(self, model: int) -> Predictions:
-        rows, tunes = self.data.scored, self.learners[model].splits_rows
-        store = Predictions(rows, self.sampler, self.design, self.metrics[model], {}, None, tunes)
+        rows, splits = self.data.scored, self.splits
+        store = Predictions(rows, self.sampler, self.design, self.metrics[model], {})
         if self.n_folds:
-            store.n_folds, store.scored_share = self.n_folds, self.splits.sampler.out_of_bag_share
+            store.n_folds, store.n_halves = splits.n_folds, splits.n_halves
+            store.is_repeated, store.scored_share = (
+                self.n_repeats != 1,
+                splits.sampler.out_of_bag_share,
+            )
+        elif splits.scores_all_rows:
+            store.scores_all_rows, store.scored_share = True, 1.0
         if rows.origin is not None:
             store.given = np.bincount(rows.origin, minlength=self.data.n_given) > 0
         return store
+
+    def standardised(self, model: int, methods: Collection[str]) -> set[str]:
+        """Name the responses that folds put on a common scale, for rankings and for curves."""
+        rankers = [metric.reads[0] for metric in self.metrics[model] if metric.ranks]
+        ranked = {next((method for method in own if method in methods), "") for own in rankers}
+        # Stratified folds of rows share their prevalence, so a curve can do with their raw risks.
+        unlike = {*SCORES[: 1 + (self.design.unit != "rows")], *ranked}
+        return unlike.intersection(methods, SCORES)
 
     def skip_needless_checks(self) -> None:
         """Call this once every learner has been fitted with all of its checks."""

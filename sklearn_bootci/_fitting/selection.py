@@ -1,13 +1,12 @@
 """What a fitted search tried, how it split the rows, and how it chooses."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.utils.validation import check_is_fitted
 
 from .._data.rows import Rows
@@ -16,9 +15,9 @@ from .._metrics.declaration import sign_in_scikit_learn
 from .._metrics.parsing import name_scorers
 from .._metrics.weighted import names_of, score_once
 from .._predictions.store import Predictions
+from .._resampling.given_splits import TrainTest, read_splits
 from .._resampling.splits import Splits
 from .._typing import Array
-from .inner_splits import TrainTest, keeps_whole
 
 
 class FittedSearch:
@@ -49,16 +48,8 @@ class FittedSearch:
         return clone(self.search.estimator).set_params(**params)
 
     def splits(self, rows: Rows, seed: int) -> list[TrainTest]:
-        cv = check_cv(deepcopy(self.search.cv), rows.y, classifier=rows.classes is not None)
-        if getattr(cv, "random_state", 0) is None:
-            object.__setattr__(cv, "random_state", seed % 2**32)
-        splits = [(np.asarray(a), np.asarray(b)) for a, b in cv.split(rows.X, rows.y, rows.groups)]
-        if rows.groups is not None and not keeps_whole(splits, rows.groups):
-            raise ValueError(
-                "The search's splitter puts rows of one group on both sides, so its scores "
-                "leak. Search again with cv=GroupKFold(), or wrap it in BootstrapEvaluator."
-            )
-        return splits
+        remedy = "Search again with cv=GroupKFold(), or wrap the search in BootstrapEvaluator."
+        return read_splits(self.search.cv, rows, seed, remedy)
 
     def _key(self, metric: Hashable) -> Hashable:
         return metric if self.search.multimetric_ else "score"

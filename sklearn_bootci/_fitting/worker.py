@@ -7,8 +7,9 @@ import numpy as np
 
 from .._data.responses import PredictedRows, respond
 from .._data.rows import Rows
-from .._metrics.weighted import methods_of, names_of, score_once
+from .._metrics.weighted import methods_of, names_of
 from .._predictions.pooling import standardise
+from .._predictions.refit_scores import held_out_draws, scored
 from .._predictions.store import Fit
 from .._resampling.splits import Split
 from .._warnings import capturing
@@ -45,9 +46,15 @@ def run_task(plan: Plan, task: Task) -> Fit:
         except _FitFailed as error:
             return Fit(np.full(len(names_of(metrics)), np.nan), error=str(error))
         predicted = PredictedRows(rows, fit.responses, fitted and fitted.model)
-        scores = score_once(metrics, predicted, fit.counts)
-    fit = fit._replace(scores=scores, log=[*fit.log, *log])
-    return fit if task.is_kept else fit.without_predictions()
+        draws = (
+            held_out_draws(plan.sampler, plan.design.seed) if plan.splits.scores_all_rows else None
+        )
+        fit = scored(fit, metrics, predicted, task.number, draws)
+    fit = fit._replace(log=[*fit.log, *log])
+    if task.is_kept:
+        return fit
+    # An out-of-bag draw's rows are still to be paired with the folds.
+    return fit._replace(responses={}) if plan.n_folds else fit.without_predictions()
 
 
 def _predict_for_memory(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitted | None]:
@@ -67,9 +74,7 @@ def _predict(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitted, Rows]:
             counts = np.array([np.bincount(own, minlength=len(train)) for own in sets])
         rows = plan.data.scored.take(indices, fitted.columns)
         responses = respond(fitted.model, rows, methods_of(plan.metrics[task.model]))
-        # Stratified folds of rows share their prevalence, so their probabilities are alike.
-        unlike = ["decision_function", "predict_proba"][: 1 + (plan.design.unit != "rows")]
-        if task.is_fold and (methods := responses.keys() & unlike):
+        if task.is_fold and (methods := plan.standardised(task.model, responses)):
             spaced = np.unique(np.linspace(0, len(train) - 1, _SHARED_ROWS).astype(int))
             shared = train.take(spaced, fitted.columns)
             responses |= standardise(fitted.model, responses, methods, shared)

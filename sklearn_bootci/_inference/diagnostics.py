@@ -21,10 +21,7 @@ def check_enough_events(rows: Rows, units: Array | None) -> None:
     """Refuse, before any fit, data whose draws would mostly hold a single class."""
     if rows.classes is None:
         return
-    target = rows.target
-    if units is not None:
-        target = np.unique(units * len(rows.classes) + target) % len(rows.classes)
-    if np.count_nonzero(np.bincount(target) >= FEWEST_EVENTS) < 2:
+    if np.count_nonzero(replace(rows, groups=units).units_per_class() >= FEWEST_EVENTS) < 2:
         raise ValueError(
             f"Too little data to refit on draws: {rows.describe_rarest()}. Two classes must each "
             f"occur in at least {FEWEST_EVENTS} independent rows, groups or blocks."

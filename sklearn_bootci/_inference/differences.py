@@ -7,31 +7,54 @@ from math import hypot
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
+from .._typing import Array
 from .distribution import Distributions, Range, ScoreDistribution
 from .intervals import interval
 from .variance import finite_mean
 
+AGREEMENT_FLOOR = 2.0
+_FEW_UNITS = 4
 _N_SIMULATIONS = 20_000
 
 
-def subtract(a: ScoreDistribution, b: ScoreDistribution, n_tests: float = 1.0) -> ScoreDistribution:
-    infos, span = (a.info, b.info), max(a.info.bounds.span, b.info.bounds.span)
-    cost = max(max(info.error_cost, *info.edge_costs) for info in infos)
-    # se >= 2 cost / n: models that agree on all n rows may still differ on about 4 in n.
-    floor = 2 * cost / max(min(a.info.n_rows, b.info.n_rows), 1)
+def subtract(
+    a: ScoreDistribution, b: ScoreDistribution, n_tests: float = 1.0, floor: float = 0.0
+) -> ScoreDistribution:
+    span = max(a.info.bounds.span, b.info.bounds.span)
     info = a.info._replace(
         bounds=Range(-span, span),
         n_independent=min(a.info.n_independent, b.info.n_independent),
+        n_strata=min(a.info.n_strata, b.info.n_strata),
         min_standard_error=max(floor, hypot(a.info.min_standard_error, b.info.min_standard_error)),
         has_bound=a.info.has_bound and b.info.has_bound,
-        self_tuning=a.info.self_tuning or b.info.self_tuning,
+        unseen_move=0.0,
+        lone_class_share=0.0,
     )
     theirs = b.arrays()
     fields: dict[str, Any] = {k: ours - theirs[k] for k, ours in a.arrays().items() if k in theirs}
+    fields |= {"gain": a.gain - b.gain, "possible_gain": a.possible_gain - b.possible_gain}
     fields |= {"info": info, "design": a.design, "is_difference": True, "n_tests": n_tests}
     return ScoreDistribution(a.estimate - b.estimate, **fields)
+
+
+def agreement_floor(a: ScoreDistribution, b: ScoreDistribution, n_differing: int | None) -> float:
+    """Give the least standard error of a - b, where the models differ in ``n_differing`` units.
+
+    Models that agree on all n units may still differ on about 4 in n, so se >= 2 cost / n.
+    Once many units differ, their own spread says how much, and the floor fades.
+    """
+    cost = max(max(info.error_cost, *info.edge_costs) for info in (a.info, b.info))
+    floor = AGREEMENT_FLOOR * cost / max(min(a.info.n_units, b.info.n_units), 1)
+    if a.info.reads_labels and a.design.unit == "rows":
+        return floor  # a count of rows exceeds it as soon as four differ
+    if n_differing is None:  # other rows, as in subgroups: their own intervals limit the floor
+        arms = (np.abs(np.subtract(interval(own, 0.95, "auto"), own.estimate)) for own in (a, b))
+        return float(np.fmin(floor, hypot(*map(np.max, arms)) / ndtri(0.975)))
+    # Predictions may differ where the metric does not, as in two perfect rankings.
+    tied = np.isclose(a.scores, b.scores, rtol=1e-12, atol=0).mean()
+    return float(floor * max((_FEW_UNITS / max(n_differing, _FEW_UNITS)) ** 2, tied))
 
 
 def p_value(difference: ScoreDistribution) -> float:
@@ -80,12 +103,14 @@ def equivalent_tests(members: Sequence[ScoreDistribution], *, pairs: bool) -> fl
 class Contrasts:
     """One metric's distributions for several models or subgroups, by name.
 
-    For a loaded comparison, ``stored`` has ``n_tests``, and in ``pairs[i][j]`` the
-    se and df of the difference between members i >= j.
+    Two models' ``checksums`` differ in as many places as there are units on which they do.
+    For a loaded comparison, ``stored`` has ``n_tests``, and in ``pairs[i][j]`` what the
+    rule made of member i minus member j, for i >= j.
     """
 
     members: Distributions
     adjust: bool
+    checksums: Mapping[Hashable, Array | None]
     stored: Mapping[str, Any] | None = None
 
     @cached_property
@@ -101,11 +126,16 @@ class Contrasts:
         return equivalent_tests(members, pairs=True) if self.adjust else 1.0
 
     def difference(self, a: Hashable, b: Hashable) -> ScoreDistribution:
-        difference = subtract(self.members[a], self.members[b], self.n_tests)
+        pair = self.members[a], self.members[b]
         if not self.stored:
-            return difference
-        j, i = sorted(map(list(self.members).index, (a, b)))
-        return replace(difference, stored=self.stored["pairs"][i][j])
+            ours, theirs = self.checksums[a], self.checksums[b]
+            n_differing = None if ours is None or theirs is None else int((ours != theirs).sum())
+            return subtract(*pair, self.n_tests, agreement_floor(*pair, n_differing))
+        i, j = map(list(self.members).index, (a, b))
+        rule = self.stored["pairs"][max(i, j)][min(i, j)]
+        if i < j:
+            rule = rule | {"below": rule.get("above", 0.0), "above": rule.get("below", 0.0)}
+        return replace(subtract(*pair, self.n_tests), stored=rule)
 
     @property
     def greater_is_better(self) -> bool | None:

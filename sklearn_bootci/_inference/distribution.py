@@ -61,7 +61,14 @@ class MetricInfo(NamedTuple):
     from_edges: tuple[float, float] = (0.0, 0.0)  # how far the estimate is from the low, high edge
     min_standard_error: float = 0.0
     has_bound: bool = True  # False if no draw, range or changed row shows how it could differ
-    self_tuning: bool = False  # whether the model makes choices by splitting its rows
+    n_strata: float = 1.0  # the sets of units that are drawn apart
+    unseen_move: float = 0.0  # signed, by one row or group beyond the most extreme
+    lone_class_share: float = 0.0  # of an average over classes: those with one row or group
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it moves within its range as a share of rows does."""
+        return bool(np.isfinite(self.bounds.span) and self.error_cost)
 
     def as_share(self, counted: float) -> "MetricInfo":
         """Describe a score that is a share of this fraction of the rows, scaled to its bounds."""
@@ -83,6 +90,12 @@ class Design(NamedTuple):
     n_fits: int = 0
     n_failed_draws: int = 0
     versions: Mapping[str, str] = VERSIONS
+    block_length: int = 1
+    fold_share: float = 0.0  # the share of the rows that a fold's model is trained on
+    draw_share: float = 0.0  # and that a draw's is, not counting copies
+    given_splits: bool = False  # whether the folds are the user's own
+    out_of_fold: bool = False  # whether fixed predictions came from cross-validation
+    is_short: bool = False  # whether it made only the refits that the default rule needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +103,8 @@ class ScoreDistribution:
     """An estimate and the scores around it.
 
     Repeat r's out-of-fold predictions are scored under two sets of draws: ``redrawn[r, 0]``
-    shares its draws with repeat r - 1, and ``redrawn[r, 1]`` with repeat r + 1.
+    shares its draws with repeat r - 1, and ``redrawn[r, 1]`` with repeat r + 1. With held-out
+    rows there is one "repeat": the estimate, moved as draws of those rows move each refit's score.
     """
 
     estimate: float
@@ -100,10 +114,14 @@ class ScoreDistribution:
     repeats: Array | None = None  # (repeats,): the pooled score of each cross-validation
     folds: Array | None = None  # (repeats, folds)
     redrawn: Array | None = None  # (repeats, 2, draws in a set)
+    halves: Array | None = None  # (repeats,): the pooled score of models fitted on half the rows
+    refit_effects: Array | None = None  # (draws,): scores, without the luck of the scored rows
     jackknife: Array | None = None  # (parts left out,)
+    gain: float = 0.0  # from training on all rows; part of the estimate
+    possible_gain: float = 0.0  # one that is too uncertain for that, and extends a bound
     is_difference: bool = False
     n_tests: float = 1.0  # how many independent tests its family of intervals is worth
-    # A loaded result keeps what the rule produced: se and df, and its line of the table.
+    # A loaded result keeps what the rule produced: se, df, allowances, its line of the table.
     stored: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -122,9 +140,22 @@ class ScoreDistribution:
         return self.scores[np.isfinite(self.scores)]
 
     @property
+    def n_rescored(self) -> int:
+        """Count the draws of scored rows behind the default rule; repeats share half of theirs."""
+        if self.redrawn is None:
+            return len(self.valid)
+        n_repeats = len(self.redrawn)
+        return int(np.isfinite(self.redrawn).sum()) * (n_repeats + 1) // (2 * n_repeats)
+
+    @property
     def varies(self) -> bool:
         valid = self.valid
         return len(valid) > 1 and bool(np.ptp(valid) > 1e-12 * np.abs(valid).max())
+
+    def unmoved(self) -> "ScoreDistribution":
+        """Take the gain out of the estimate, and let it extend a bound instead."""
+        possible = self.possible_gain + self.gain
+        return replace(self, estimate=self.estimate - self.gain, gain=0.0, possible_gain=possible)
 
     def checked_for_bound(self) -> "ScoreDistribution":
         has_bound = self.varies or any((self.info.error_cost, *self.info.edge_costs))

@@ -8,10 +8,14 @@ from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
 
 from .._typing import Array
 from .._validation import check_choice, check_share
+from .bias import allowances
 from .distribution import Design, MetricInfo, ScoreDistribution
 from .variance import finite_variance, standard_error
 
 Bounds = tuple[float, float]
+# In the Bayesian bootstrap a row's weight is exponential. This is its 97.5% quantile.
+UNSEEN_WEIGHT = -np.log(0.025)
+TEXTBOOK_DRAWS = 200
 
 
 class ConfidenceInterval(NamedTuple):
@@ -32,19 +36,36 @@ class ConfidenceInterval(NamedTuple):
 def _auto(distribution: ScoreDistribution, tail: float) -> Bounds:
     if not distribution.info.has_bound:
         return -np.inf, np.inf
+    (low, high), (below, above) = _on_its_scale(distribution, tail), allowances(distribution)
+    # The allowances shrink away at levels below 50%, so that a p-value can reach 1.
+    weight = min(max(ndtri(tail) / ndtri(0.25), 0.0), 1.0)
+    low, high = low - weight * below, high + weight * above
+    if unseen := weight * distribution.info.unseen_move:
+        reached = distribution.estimate - np.log(tail) * unseen
+        return (min(low, reached), high) if unseen < 0 else (low, max(high, reached))
+    return low, high
+
+
+def _on_its_scale(distribution: ScoreDistribution, tail: float) -> Bounds:
+    """Give the estimate ± t * se, on the scale that suits the score's range."""
     estimate, info, design = distribution.estimate, distribution.info, distribution.design
     (low, high), (se, df) = info.bounds, standard_error(distribution)
     z = -ndtri(tail)
     se *= stdtrit(df, tail) / -z if z else 1.0  # so that z * se is t * se
     if distribution.is_difference:
         return estimate - z * se, estimate + z * se
-    if np.isfinite(span := high - low) and info.error_cost:
+    if info.is_share:
+        span = high - low
         bounds = _wilson((estimate - low) / span, se / span, info, z)
         return low + span * bounds[0], low + span * bounds[1]
     if design.mode == "statistic" and distribution.jackknife is not None and distribution.varies:
-        # BCa, with each arm multiplied by (t * se) / (z * sd of the draws).
+        # BCa's corrections go astray where a statistic is not smooth, so take in the percentiles.
+        bca, plain = _bca(distribution, tail), _percentile(distribution, tail)
+        both = min(bca[0], plain[0]), max(bca[1], plain[1])
+        arms = np.array(bca if distribution.stored.get("bca_alone") else both) - estimate
+        # Each arm is multiplied by (t * se) / (z * sd of the draws).
         sd = np.sqrt(design.variance_scale * finite_variance(distribution.scores))
-        low, high = estimate + se / sd * (np.array(_bca(distribution, tail)) - estimate)
+        low, high = estimate + se / sd * arms
         return low, high
     if np.isfinite(low) or np.isfinite(high):  # the log of the distance from the nearer end
         end, sign = (low, 1) if estimate - low <= high - estimate else (high, -1)
@@ -120,7 +141,8 @@ def corrected_t_half_width(scores: Array, test_per_train: float, tail: float) ->
 def _corrected_t(distribution: ScoreDistribution, tail: float) -> Bounds:
     estimate, folds = distribution.estimate, distribution.folds
     assert folds is not None
-    half_width = corrected_t_half_width(folds.ravel(), 1 / (folds.shape[1] - 1), tail)
+    share = distribution.design.fold_share or 1 - 1 / folds.shape[1]
+    half_width = corrected_t_half_width(folds.ravel(), (1 - share) / share, tail)
     return estimate - half_width, estimate + half_width
 
 
@@ -157,6 +179,13 @@ def check_method(method: str, design: Design) -> None:
         needs = "the folds of an out-of-bag run"
     elif method == "bca" and (design.mode not in ("fixed", "statistic") or design.unit == "blocks"):
         needs = "a fixed model or statistic on independent rows or groups"
+    elif method != "auto" and design.out_of_fold:
+        needs = "the predictions of one model, not those of several folds"
+    elif method not in ("auto", "corrected_t") and design.is_short:
+        raise ValueError(
+            f"method={method!r} needs more draws than a default run makes. Run again with "
+            f"method={method!r} or n_resamples={TEXTBOOK_DRAWS}."
+        )
     else:
         return
     raise ValueError(f"method={method!r} is valid only for {needs}. Use method='auto'.")

@@ -1,4 +1,4 @@
-"""The default rule: from a score distribution to its standard error."""
+"""From a score distribution to the default rule's standard error."""
 
 import numpy as np
 
@@ -10,13 +10,18 @@ from .distribution import ScoreDistribution
 # to V_rows, the variance over draws of rows. V_folds is the variance of the same draw's
 # deviation between repeats. For a smooth metric, theory gives (folds - 1, 1). Labels flip
 # all or nothing, which inflates V_folds, so their (multiple, most) were set by simulation.
-_COUPLING = {"smooth": (9.0, 1.0), "labels": (2.0, 1 / 3)}
-# Draws train on fewer distinct rows than the real model and overstate its variance, so only
-# this share of theirs is a floor. It is 1 for a model that tunes itself, whose one choice
-# can move its score further than any average over folds shows.
-_OUT_OF_BAG_FLOOR = 0.5
-# Without repeats of out-of-fold predictions V_folds is unknown; this is a typical total factor.
-_OUT_OF_BAG_ALONE = 1.3
+COUPLING = {"smooth": (9.0, 1.0), "labels": (2.5, 0.5)}
+# With one repeat V_folds is unknown, and this share of V_refits is added, up to V_rows.
+COUPLING_FROM_REFITS = 0.5
+# One choice, such as a tree's first split, can move a score further than any average over folds
+# shows. So V_refits is a floor, less this many V_rows for the refits' chance mistakes on each row.
+ROW_NOISE = 1.25
+# Factors where there is nothing to measure the coupling by: theory's largest, and a typical one.
+OUT_OF_FOLD_FACTOR, OUT_OF_BAG_FACTOR = 2.0, 1.3
+# The ends of a block cut off some dependence: min(rows / block length, most) of the variance.
+BLOCK_ENDS = 5.0, 0.25
+# A learning curve's shape is unknown, so the gain from all rows is known to about this share.
+GAIN_ERROR = 0.5
 
 
 def finite_mean(values: Array, axis: int | None = None) -> Array:
@@ -37,20 +42,40 @@ def standard_error(distribution: ScoreDistribution) -> tuple[float, float]:
     """Give the standard error of the estimate, and its degrees of freedom."""
     if distribution.stored:
         return distribution.stored["se"], distribution.stored["df"]
-    info, design = distribution.info, distribution.design
-    variance = design.variance_scale * finite_variance(distribution.scores)
-    n_draws = len(distribution.valid)
-    if (sets := distribution.redrawn) is not None:
-        v_rows = finite_variance(sets.reshape(len(sets), -1))
-        v_folds = finite_variance(sets[1:, 0] - sets[:-1, 1]) / 2
-        multiple, most = _COUPLING["labels" if info.reads_labels else "smooth"]
-        coupled = v_rows + min(multiple * v_folds, most * v_rows)
-        variance *= 1 if info.self_tuning else _OUT_OF_BAG_FLOOR
-        if coupled >= variance:
-            variance, n_draws = coupled, (len(sets) + 1) * sets.shape[2]
-    elif design.mode in ("out_of_bag", "search"):
-        variance *= _OUT_OF_BAG_ALONE
-    # se² = variance * n / (n - 1), and 1 / df = 1 / (n - 1) + 1 / (draws - 1), for n units.
-    unit_df = max(info.n_independent - 1, 1)
-    se = float(np.sqrt(variance * (1 + 1 / unit_df)))
-    return max(se, info.min_standard_error), 1 / (1 / unit_df + 1 / max(n_draws - 1, 1))
+    info, (variance, simulation_df) = distribution.info, _variance(distribution)
+    if (length := distribution.design.block_length) > 1:
+        variance *= 1 + min(BLOCK_ENDS[0] / length, BLOCK_ENDS[1])
+    # For n units in H strata, se² = variance * n / (n - H), and 1 / df gains 1 / (n - H).
+    unit_df = max(info.n_independent - info.n_strata, 1)
+    variance = variance * (1 + info.n_strata / unit_df) + (GAIN_ERROR * distribution.gain) ** 2
+    return max(variance**0.5, info.min_standard_error), 1 / (1 / unit_df + 1 / simulation_df)
+
+
+def refit_variance(distribution: ScoreDistribution) -> float:
+    """Give V_refits: how far one fitted model's score differs from another's."""
+    effects = distribution.refit_effects
+    return 0.0 if effects is None else distribution.design.variance_scale * finite_variance(effects)
+
+
+def _variance(distribution: ScoreDistribution) -> tuple[float, float]:
+    """Give the bootstrap variance, and the degrees of freedom that its draws leave."""
+    design, sets = distribution.design, distribution.redrawn
+    df = max(distribution.n_rescored - 1, 1)
+    if sets is None:
+        factor = OUT_OF_BAG_FACTOR if design.mode in ("out_of_bag", "search") else 1.0
+        factor = OUT_OF_FOLD_FACTOR if design.out_of_fold else factor
+        v_draws = factor * design.variance_scale * finite_variance(distribution.scores)
+        return v_draws, max(len(distribution.valid) - 1, 1)
+    v_rows, v_refits = finite_variance(sets.reshape(len(sets), -1)), refit_variance(distribution)
+    if design.mode == "held_out":
+        share = v_refits / (v_rows + v_refits or 1)
+        refit_df = max(len(distribution.valid) - 1, 1)
+        return v_rows + v_refits, 1 / ((1 - share) ** 2 / df + share**2 / refit_df)  # Satterthwaite
+    floor = v_refits - ROW_NOISE * v_rows
+    if len(sets) == 1:
+        return max(v_rows + min(COUPLING_FROM_REFITS * v_refits, v_rows), floor), df
+    v_folds = finite_variance(sets[1:, 0] - sets[:-1, 1]) / 2
+    multiple, most = COUPLING["labels" if distribution.info.reads_labels else "smooth"]
+    coupled = v_rows + min(multiple * v_folds, most * v_rows)
+    # The refits are set against one repeat, whose own noise is taken out again.
+    return max(coupled, floor - v_folds), df

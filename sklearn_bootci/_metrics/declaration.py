@@ -103,6 +103,7 @@ class MetricSpec:
     is_share: bool = False  # whether it is known to lie in a finite range, as a share of rows does
     ranks: bool = False  # whether standardised responses can stand in for the raw ones
     needs_two_classes: bool = False
+    is_macro: bool = False  # whether it is known to weigh every class alike
     subgroup: Array | None = None  # a mask over the scored rows
 
     def takes_weights(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 from typing import Any
@@ -15,7 +16,8 @@ from .._typing import Array
 from .._warnings import capturing
 from .called import scores_of
 from .declaration import MetricSpec
-from .weighted import in_subgroup, kernel_inputs
+from .extremes import surprises, unseen_moves
+from .weighted import in_subgroup, kernel_inputs, weighted_score
 
 # An extreme value is an edge if this many draws, and this share of them, take it.
 _AT_EDGE = 3, 0.02
@@ -24,20 +26,40 @@ _CHANGED_CLASSES = 12, 5
 
 
 def describe(
-    metric: MetricSpec, predicted: PredictedRows, estimates: Array, draws: Array
+    metric: MetricSpec, predicted: PredictedRows, estimates: Array, draws: Array, stratified: bool
 ) -> list[MetricInfo]:
     """Describe each name's score. ``draws`` has the shape (draws, names)."""
     predicted, bounds = in_subgroup(metric, predicted)[0], metric.bounds or Range()
     rows, kernel = predicted.rows, metric.kernel
-    by_row = partial(effective_size, weights=metric.weights(rows))
-    by_unit = partial(by_row, units=rows.groups)
-    n_rows, n_units = (size(np.ones(len(rows), dtype=bool)) for size in (by_row, by_unit))
+    everything, weights = np.ones(len(rows), dtype=bool), metric.weights(rows)
+    n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
     on_labels = rows.classes is not None and set(metric.reads) == {("predict",)}
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
+    if stratified:
+        info = info._replace(n_strata=max(int(np.count_nonzero(rows.class_counts())), 1))
+    if metric.is_macro and len(rows.labels) > 2 and len(rows):
+        by_class = rows.units_per_class()
+        info = info._replace(lone_class_share=float(np.mean(by_class[by_class > 0] == 1)))
     if kernel is None:
-        return list(_measure(metric, predicted, estimates, draws, info))
-    inputs = kernel_inputs(metric, predicted)
-    cost = bounds.span if metric.is_share else kernel.error_cost(*inputs)
+        infos = list(_measure(metric, predicted, estimates, draws, info))
+    else:
+        infos = _from_kernel(metric, predicted, info)
+    is_open = not (all(own.is_share for own in infos) or on_labels) and len(rows) > 1
+    if not (is_open and (measures := surprises(metric, predicted))):
+        return infos
+    score = weighted_score([replace(metric, subgroup=None)], predicted)
+    moves = unseen_moves(score, measures, rows.groups).tolist()
+    return [own._replace(unseen_move=move) for own, move in zip(infos, moves, strict=True)]
+
+
+def _from_kernel(
+    metric: MetricSpec, predicted: PredictedRows, info: MetricInfo
+) -> list[MetricInfo]:
+    rows, kernel, inputs = predicted.rows, metric.kernel, kernel_inputs(metric, predicted)
+    assert kernel is not None
+    by_row = partial(effective_size, weights=metric.weights(rows))
+    by_unit = partial(by_row, units=rows.groups)
+    cost = info.bounds.span if metric.is_share else kernel.error_cost(*inputs)
     floor = kernel.min_standard_error(*inputs, by_unit)
     counted = np.atleast_1d(kernel.counted(*inputs, by_row))
     units = counted if rows.groups is None else np.atleast_1d(kernel.counted(*inputs, by_unit))

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import check_scoring
+from sklearn.metrics import balanced_accuracy_score, check_scoring
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import Pipeline
@@ -127,12 +127,23 @@ def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricS
         metric = replace(metric, bounds=metric.bounds or bounds, is_share=bounds.span < np.inf)
         # With more classes, scikit-learn's functions insist on probabilities that sum to 1.
         ranks = known.ranks and (rows.is_binary or kernel is not None)
-        metric = replace(metric, kernel=kernel, ranks=ranks, known=None)
+        is_macro = (
+            metric.function is balanced_accuracy_score or _option(metric, "average") == "macro"
+        )
+        metric = replace(metric, kernel=kernel, ranks=ranks, is_macro=is_macro, known=None)
     if "sample_weight" in metric.routes and (unweighted or not metric.takes_weights()):
         message = f"The scorer {name} takes no sample_weight, so its scores are unweighted."
         warnings.warn(message, BootstrapWarning, stacklevel=2)
         return metric.unweighted()
     return metric
+
+
+def _option(metric: MetricSpec, name: str) -> Any:
+    """Give an option as it was set, or else the function's default for it."""
+    default = None
+    with suppress(KeyError, ValueError):  # no such parameter, or compiled code without a signature
+        default = signature(metric.function).parameters[name].default
+    return default if metric.options.get(name) is None else metric.options[name]
 
 
 def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
@@ -141,10 +152,7 @@ def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
     if not rows.is_binary or is_averaged or metric.needs_X:
         return None
     name, labels, named = metric.names[0], rows.labels, metric.options.get("pos_label")
-    default = None
-    with suppress(KeyError, ValueError):  # no such parameter, or compiled code without a signature
-        default = signature(metric.function).parameters["pos_label"].default
-    if (label := default if named is None else named) is None:
+    if (label := _option(metric, "pos_label")) is None:
         return None
     if label not in labels:
         problem = "is ambiguous" if named is None else f"pos_label={label!r} is not"

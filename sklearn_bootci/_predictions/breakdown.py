@@ -18,7 +18,8 @@ from .._typing import Array
 from .._validation import check_choice
 from .._warnings import error_of
 from ..exceptions import BootstrapWarning
-from .resampled_scores import FixedScores, refit_distributions, with_metrics
+from .fixed_scores import FixedScores
+from .refit_scores import refit_distributions, with_metrics
 from .store import Predictions
 
 MOST_SUBGROUPS = 100
@@ -141,5 +142,6 @@ def along_curve(store: Predictions, kind: str, n_draws: int) -> tuple[Array, lis
     routes = {k: v for k, v in store.metrics[0].routes.items() if k == "sample_weight"}
     metric = MetricSpec(tuple(range(len(x))), None, (PROBA if is_calibration else SCORES,), SHARE)
     metric = replace(metric, routes=routes, kernel=kernel, is_share=True, ranks=not is_calibration)
-    points = list(_score(store, [metric], n_draws).values())
+    # Moving each point by a gain of its own would make the curve ragged.
+    points = [point.unmoved() for point in _score(store, [metric], n_draws).values()]
     return x, points, store.rows.labels[positive]

@@ -13,6 +13,10 @@ from scipy.special import logit
 
 from .._data.responses import STANDARDISED, Responses, respond
 from .._data.rows import Rows
+from .._inference.variance import finite_mean, finite_variance
+
+_NEGLIGIBLE_SHIFT = 0.05  # in standard deviations of the log odds
+_SAMPLED_ROWS = 200
 
 
 def standardise(
@@ -36,9 +40,23 @@ def pool(folds: Sequence[Responses]) -> Responses:
     """Join the responses that every fold has."""
     methods = [method for method in folds[0] if all(method in fold for fold in folds)]
     key = STANDARDISED + "predict_proba"
-    if key in methods and _are_votes([fold["predict_proba"][:, -1] for fold in folds]):
+    if key in methods and (
+        _are_level(folds) or _are_votes([f["predict_proba"][:, -1] for f in folds])
+    ):
         methods.remove(key)
     return {method: np.concatenate([fold[method] for fold in folds]) for method in methods}
+
+
+def _are_level(folds: Sequence[Responses]) -> bool:
+    """Say whether the folds' probabilities shift too little, beside their spread, to matter."""
+    with np.errstate(all="ignore"):
+        log_odds = [logit(fold["predict_proba"][:_SAMPLED_ROWS].astype(float)) for fold in folds]
+        margins = [fold[STANDARDISED + "predict_proba"][:_SAMPLED_ROWS] for fold in folds]
+        shifts = np.array([finite_mean(a - b, 0) for a, b in zip(log_odds, margins, strict=True)])
+    return all(
+        finite_variance(shift) <= _NEGLIGIBLE_SHIFT**2 * finite_variance(own)
+        for shift, own in zip(shifts.T, np.concatenate(log_odds).T, strict=True)
+    )
 
 
 def _are_votes(folds: list[Any]) -> bool:

@@ -36,6 +36,7 @@ def read_predictions(
     sample_weight: Any,
     pos_label: Any,
     labels: Any,
+    out_of_fold: bool,
     options: Options,
 ) -> dict[Any, Predictions]:
     """Give a store for each named model."""
@@ -66,7 +67,7 @@ def read_predictions(
     metrics = [resolve(replace(m, routes={k: k for k in weights}), rows) for m in metrics]
 
     sampler, stores = options.sampler(rows), {}
-    design = options.design("fixed", sampler, rows)
+    design = options.design("fixed", sampler, rows, out_of_fold=bool(out_of_fold))
     for name in {**y_pred, **scores}:
         responses = {}
         if own := scores.get(name):

@@ -20,7 +20,7 @@ from .._warnings import Raised
 from .pooling import pool
 
 STORE_BYTES = 128 * 2**20
-_FEWEST_DRAWS, _AMPLE_DRAWS = 30, 200
+_FEWEST_DRAWS, _AMPLE_DRAWS = 20, 200
 _NO_ROWS = np.empty(0, dtype=np.int32)
 
 
@@ -38,9 +38,11 @@ class Fit(NamedTuple):
     lacks_class: bool = False
     error: str | None = None
     log: Sequence[Raised] = ()
+    effects: Array | None = None  # of a draw: its scores without the luck of the scored rows
+    moves: Sequence[Array] = ()  # by name: how far other draws of held-out rows move those
 
     def without_predictions(self) -> "Fit":
-        return Fit(self.scores, lacks_class=self.lacks_class, error=self.error, log=self.log)
+        return self._replace(indices=_NO_ROWS, counts=None, responses={})
 
 
 @dataclass(eq=False)
@@ -56,13 +58,16 @@ class Predictions:
     metrics: Metrics
     responses: Responses
     model: Any = None
-    self_tuning: bool = False
     n_folds: int = 0
-    scored_share: float = 0.632  # of the rows, that one draw scores: 1 - 1/e of held-out rows
+    n_halves: int = 0
+    is_repeated: bool = False
+    scores_all_rows: bool = False  # whether each draw predicted all of the held-out rows
+    scored_share: float = 0.632  # of the rows, that one draw predicts: 1 - 1/e of held-out rows
     given: Array | None = None  # which of the user's rows these are, if only some
-    folds: list[Fit] = field(default_factory=list)  # repeat after repeat
+    folds: list[Fit] = field(default_factory=list)  # each repeat's folds, then its halves
     draws: list[Fit] = field(default_factory=list)
     repeat_scores: list[Any] = field(default_factory=list)
+    n_paired: int = 0  # how many out-of-bag draws have their effects
 
     def __post_init__(self) -> None:
         # From here on, groups are the sampler's units, and positions are among these rows.
@@ -79,17 +84,29 @@ class Predictions:
     def of_fit(self, fit: Fit) -> PredictedRows:
         return PredictedRows(self.rows.take(fit.indices), fit.responses)
 
+    @property
+    def fits_per_repeat(self) -> int:
+        return self.n_folds + self.n_halves
+
+    @property
+    def needed_fits(self) -> list[Fit]:
+        """All but the halves, which a model may be unable to fit and the rule can do without."""
+        folds = [f for i, f in enumerate(self.folds) if i % self.fits_per_repeat < self.n_folds]
+        return folds + self.draws
+
     def repeat(self, number: int) -> list[Fit]:
-        return self.folds[number * self.n_folds : (number + 1) * self.n_folds]
+        return self.folds[number * self.fits_per_repeat :][: self.n_folds]
+
+    def halves(self, repeat: int) -> list[Fit]:
+        return self.folds[repeat * self.fits_per_repeat + self.n_folds :][: self.n_halves]
 
     def centre(self, repeat: int = 0) -> PredictedRows:
-        """Give the predictions behind the estimate: a repeat's pooled folds, or else ``final``.
+        """Give the predictions behind the estimate: a repeat's pooled folds, or ``final``."""
+        return self.pooled(self.repeat(repeat)) if self.n_folds else self.final
 
-        A row is absent if its fold failed, and recurs if the user's splits overlap.
-        """
-        if not self.n_folds:
-            return self.final
-        fits = [fit for fit in self.repeat(repeat) if fit.error is None] or self.repeat(repeat)
+    def pooled(self, fits: list[Fit]) -> PredictedRows:
+        """A row is absent if its fold failed, and recurs if the user's splits overlap."""
+        fits = [fit for fit in fits if fit.error is None] or fits
         indices = np.concatenate([fit.indices for fit in fits])
         order = np.argsort(indices, kind="stable")
         is_whole = np.array_equal(indices[order], np.arange(len(self.rows)))
@@ -101,8 +118,9 @@ class Predictions:
         n_classes, share = len(self.rows.labels) or 1, self.scored_share
         width = sum(1 if own == ("predict",) else n_classes for own in {*methods_of(self.metrics)})
         n_sets = STORE_BYTES / (8 * (1 + width) * len(self.rows)) - 1 - len(self.rows.metadata)
-        n_repeats = max(N_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2))
-        n_draws = int((n_sets - n_repeats) / share)
+        per_repeat = 1 + bool(self.n_halves)
+        n_repeats = max(N_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2 / per_repeat))
+        n_draws = int((n_sets - per_repeat * n_repeats * bool(self.n_folds)) / share)
         return n_repeats, n_draws if n_draws >= _FEWEST_DRAWS else 0
 
     def kept(self) -> "Predictions | None":
@@ -115,5 +133,6 @@ class Predictions:
             function = wrap_non_picklable_objects(partial(metric.function, **metric.options))
             function = None if metric.needs_X else function  # it cannot be called without X
             metrics.append(replace(metric, function=function, options={}))
-        fits: Any = {"folds": self.folds[: n_repeats * self.n_folds], "draws": self.draws[:n_draws]}
+        folds = self.folds[: n_repeats * self.fits_per_repeat]
+        fits: Any = {"folds": folds, "draws": self.draws[:n_draws]}
         return replace(self, rows=rows, metrics=metrics, model=None, **fits) if n_draws else None

@@ -24,10 +24,14 @@ def upgrade_result(data: Json) -> Json:
             "n_rows": basis["rows_counted"],
             "n_units": basis["units_counted"],
             "error_cost": basis["miss"],
-        } | {key: basis[key] for key in ("n_independent", "reads_labels", "self_tuning")}
+        } | {key: basis[key] for key in ("n_independent", "reads_labels")}
         distributions.append(
             {key: own[key] for key in (*_ARRAYS, "is_difference", "n_tests")}
-            | {"redrawn": own["reweighted"], "info": info, "rule": _rule(data, own)}
+            | {
+                "redrawn": own["reweighted"],
+                "info": info,
+                "rule": _rule(data, own) | {"bca_alone": True},
+            }
         )
     if (selection := data["selection"]) is not None:
         best_scores = [selection["best_scores"][name] for name in data["order"]]

@@ -6,6 +6,8 @@ from math import isfinite, isnan
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._inference.distribution import Distributions, ScoreDistribution
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
@@ -42,6 +44,10 @@ def require(distributions: Distributions, at_least: Any, at_most: Any) -> None:
 
 def _judge(name: Hashable, distribution: ScoreDistribution, side: str, limit: float) -> Verdict:
     estimate, n_valid = distribution.estimate, len(distribution.valid)
+    if distribution.design.method == "auto":
+        # A scorer that reads the model cannot be rescored, so it has only its refits.
+        n_folds = 0 if distribution.folds is None else int(np.isfinite(distribution.folds).sum())
+        n_valid = max(distribution.n_rescored, n_valid + n_folds)
     name = f"The difference in {name}" if distribution.is_difference else name
     alternative = "greater" if side == "at least" else "less"
     bound = interval(distribution, alternative=alternative)[alternative == "less"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._inference.bias import allowances
 from .._inference.differences import Contrasts
 from .._inference.distribution import (
     Design,
@@ -57,7 +58,7 @@ def dump_result(distributions: Distributions, selection: Selection | None, **fie
     data["intervals"] = [r | {"metric": plain_name(r["metric"])} for r in records(distributions)]
     data["distributions"] = [
         {"is_difference": own.is_difference, "n_tests": own.n_tests, "info": own.info._asdict()}
-        | {"rule": _rule(own), **own.arrays()}
+        | {"gain": own.gain, "possible_gain": own.possible_gain, "rule": _rule(own), **own.arrays()}
         for own in distributions.values()
     ]
     if selection is not None:
@@ -72,9 +73,13 @@ def load_result(data: Json) -> tuple[Distributions, Selection | None]:
         # None is an infinite bound of an estimate, and otherwise NaN.
         nulls = {} if row["estimate"] is None else Range()._asdict()
         stored = {k: nulls.get(k, np.nan) if v is None else v for k, v in row.items()} | own["rule"]
-        info = MetricInfo(**own["info"] | {"bounds": Range.of(own["info"]["bounds"])})
+        known: Json = {
+            key: value for key, value in own["info"].items() if key in MetricInfo._fields
+        }
+        info = MetricInfo(**known)._replace(bounds=Range.of(known["bounds"]))
         fields: Json = {k: np.array(v, dtype=float) for k, v in own.items() if isinstance(v, list)}
         fields |= {"is_difference": own["is_difference"], "n_tests": own["n_tests"], "info": info}
+        fields |= {key: own.get(key, 0.0) for key in ("gain", "possible_gain")}
         fields |= {"design": design, "stored": stored}
         distributions[row["metric"]] = ScoreDistribution(stored["estimate"], **fields)
     if (selection := data["selection"]) is not None:
@@ -92,4 +97,6 @@ def dump_contrasts(contrasts: Contrasts) -> Json:
 
 
 def _rule(distribution: ScoreDistribution) -> Json:
-    return dict(zip(("se", "df"), map(float, standard_error(distribution)), strict=True))
+    numbers = map(float, (*standard_error(distribution), *allowances(distribution)))
+    rule: Json = dict(zip(("se", "df", "below", "above"), numbers, strict=True))
+    return rule | ({"bca_alone": True} if distribution.stored.get("bca_alone") else {})

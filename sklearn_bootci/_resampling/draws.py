@@ -24,14 +24,16 @@ class Draws:
     Blocks are always drawn whole, so draw ``b`` depends on the seed and ``b`` alone.
     """
 
-    def __init__(self, sampler: Sampler, seed: int, sizes: Array | None = None) -> None:
+    def __init__(
+        self, sampler: Sampler, seed: int, sizes: Array | None = None, largest_block: int = 64
+    ) -> None:
         self.sampler = sampler
         self.seed = seed
         self.sizes = np.ones(sampler.n_rows, dtype=np.int32) if sizes is None else sizes
         self.multinomial = Multinomial(self.sizes) if sampler.draws_plain_rows else None
         fitting = 2 ** (max(_COUNTS_PER_BLOCK // len(self.sizes), 1).bit_length() - 1)
         # Short runs over rows should not pay for draws that they do not use.
-        self.block_size = min(fitting, 64 if sizes is None else 1024)
+        self.block_size = min(fitting, largest_block if sizes is None else 1024)
 
     def block(self, number: int) -> Array:
         rng = generator(self.seed, Stream.RESCORE, number)

@@ -25,6 +25,7 @@ class Stream(IntEnum):
     MODEL = 3
     JACKKNIFE = 4
     RESCORE = 5
+    HALF = 6
 
 
 def generator(seed: int, stream: Stream, *position: int) -> np.random.Generator:
@@ -66,7 +67,6 @@ class Sampler:
         self.stratified = stratified
         self.n_drawn = self.n_units if draw_size is None else part_of(draw_size, self.n_units)
         self.drawn_share = self.n_drawn / self.n_units
-        self.n_folds = min(N_FOLDS, self.n_units)
         self.draws_plain_rows = groups is None and not stratified and self.n_drawn == n_rows
         self.unit_name = "rows" if groups is None else "groups"
         self.description = "rows" if groups is None else "whole groups"
@@ -81,6 +81,12 @@ class Sampler:
         """Nadeau and Bengio's n_test / n_train: Var(score on all rows) / Var(out-of-bag score)."""
         return min(self.out_of_bag_share / (1 - self.out_of_bag_share), 1.0)
 
+    @property
+    def stratum_sizes(self) -> Array:
+        """Give, for each row, how many units it is drawn among."""
+        sizes = np.bincount(self._strata)[self._strata] if self.stratified else self.n_units
+        return self._per_row(np.broadcast_to(sizes, self.n_units))
+
     def check_size(self, what: str) -> None:
         if self.n_units < MIN_UNITS:
             raise ValueError(
@@ -91,10 +97,8 @@ class Sampler:
     def counts(self, rng: np.random.Generator) -> Array:
         """Draw how many times each row is taken."""
         if self.stratified:
-            share = self.drawn_share
-            drawn = np.concatenate(
-                [rng.choice(rows, max(1, round(share * len(rows)))) for rows in self._by_class]
-            )
+            order, starts, sizes = self._picks
+            drawn = order[starts + (rng.random(len(sizes)) * sizes).astype(np.intp)]
         else:
             drawn = rng.integers(self.n_units, size=self.n_drawn)
         return self._per_row(np.bincount(drawn, minlength=self.n_units))
@@ -120,17 +124,17 @@ class Sampler:
             return self._per_row(np.arange(self.n_units, dtype=np.uint8))
         return self._per_row(rng.integers(_JACKKNIFE_PARTS, size=self.n_units, dtype=np.uint8))
 
-    def folds(self, rng: np.random.Generator) -> Array:
+    def folds(self, rng: np.random.Generator, n_folds: int) -> Array:
         """Give each row the number of its fold."""
-        folds = np.empty(self.n_units, dtype=np.int8)
-        folds[self._shuffled(rng)] = np.arange(self.n_units) % self.n_folds
+        folds = np.empty(self.n_units, dtype=np.min_scalar_type(n_folds))
+        folds[self._shuffled(rng, self._fold_strata)] = np.arange(self.n_units) % n_folds
         return self._per_row(folds)
 
     def hold_out(self, rng: np.random.Generator, test_size: float) -> tuple[Array, Array]:
         n_test = self._n_held_out(test_size, self.n_units)
         evenly = (np.arange(n_test) + rng.random()) * self.n_units / n_test
         held = np.zeros(self.n_units, dtype=bool)
-        held[self._shuffled(rng)[evenly.astype(int)]] = True
+        held[self._shuffled(rng, self._strata)[evenly.astype(int)]] = True
         return self.split(self._per_row(held))
 
     def split(self, scored: Array) -> tuple[Array, Array]:
@@ -149,21 +153,39 @@ class Sampler:
     def _per_row(self, per_unit: Array) -> Array:
         return per_unit if self.units is None else per_unit[self.units]
 
-    def _shuffled(self, rng: np.random.Generator) -> Array:
-        """Order the units by class, at random within each."""
+    def _shuffled(self, rng: np.random.Generator, strata: Array) -> Array:
+        """Order the units by stratum, at random within each."""
         order = rng.permutation(self.n_units)
-        if self.classes is None:
-            return order
-        return order[np.argsort(self._strata[order], kind="stable")]
+        return order if self.classes is None else order[np.argsort(strata[order], kind="stable")]
 
     @cached_property
     def _strata(self) -> Array:
-        assert self.classes is not None
+        if self.classes is None:
+            return np.zeros(self.n_units, dtype=np.int8)
         return self.classes if self.units is None else typical_class(self.units, self.classes)
 
     @cached_property
-    def _by_class(self) -> list[Array]:
-        return [np.flatnonzero(self._strata == label) for label in np.unique(self._strata)]
+    def _fold_strata(self) -> Array:
+        """Merge the rare classes, if there are many.
+
+        Dealt out evenly, a rare class's rows would each keep all the others to learn from while
+        its rivals lost some, which flatters the model and hides its learning curve.
+        """
+        is_rare = np.bincount(self._strata)[self._strata] < N_FOLDS
+        rare = np.unique(self._strata[is_rare])
+        return np.where(is_rare, rare[0], self._strata) if len(rare) > N_FOLDS else self._strata
+
+    @cached_property
+    def _picks(self) -> tuple[Array, Array, Array]:
+        """Give the units in order of stratum, and for each pick its stratum's start and size."""
+        sizes = np.unique(self._strata, return_counts=True)[1]
+        n_picks = np.maximum(np.rint(self.drawn_share * sizes), 1).astype(int)
+        starts = np.cumsum(sizes) - sizes
+        return (
+            np.argsort(self._strata, kind="stable"),
+            starts.repeat(n_picks),
+            sizes.repeat(n_picks),
+        )
 
 
 class BlockSampler(Sampler):
@@ -187,9 +209,9 @@ class BlockSampler(Sampler):
     def counts(self, rng: np.random.Generator) -> Array:
         return np.bincount(self.indices(rng), minlength=self.n_rows)
 
-    def folds(self, rng: np.random.Generator) -> Array:
+    def folds(self, rng: np.random.Generator, n_folds: int) -> Array:
         shifted = (np.arange(self.n_rows) + rng.integers(self.n_rows)) % self.n_rows
-        return shifted * self.n_folds // self.n_rows
+        return shifted * n_folds // self.n_rows
 
     def hold_out(self, rng: np.random.Generator, test_size: float) -> tuple[Array, Array]:
         n_test = self._n_held_out(test_size, self.n_rows)

@@ -108,6 +108,11 @@ class BalancedAccuracy(Overlap):
     def columns(self, predicted: Array) -> Array:
         return np.array(self.labels)
 
+    def score(self, by_class: ClassTotals) -> Array:
+        # As in scikit-learn, a class that a draw lacks is left out.
+        recalls, n_present = ratio(by_class.tp, by_class.actual, 0.0), (by_class.actual > 0).sum(1)
+        return ratio(recalls.sum(axis=1), n_present * (n_present >= min(2, len(self.labels))))
+
 
 @dataclass(frozen=True)
 class Agreement(ConfusionKernel):

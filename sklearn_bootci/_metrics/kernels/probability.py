@@ -137,6 +137,9 @@ def _logistic_fits(design: Array, offset: Array, outcome: Array, weights: Array)
 class TopK(MeanKernel):
     k: int
 
+    def cells(self, y: Array, response: Array) -> Array:
+        return self.losses(y, response).astype(np.intp)
+
     def losses(self, y: Array, response: Array) -> Array:
         own = _of_true_class(y, response)[:, None]
         # scikit-learn breaks ties in favour of the later class.

@@ -1,0 +1,93 @@
+"""How far one more extreme row, as yet unseen, would move a score that has no bound."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from .._data.responses import PredictedRows
+from .._inference.intervals import UNSEEN_WEIGHT
+from .._typing import Array
+from .._warnings import capturing
+from .declaration import MetricSpec
+from .kernels.base import WeightedScore, ratio
+from .kernels.means import MeanKernel
+from .kernels.probability import LogLoss
+from .weighted import kernel_inputs
+
+_MOST_EXTREMES = 30
+_HEAVIEST_TAIL = 2.0  # Hill's index, which a handful of values can put anywhere
+
+
+def surprises(metric: MetricSpec, predicted: PredictedRows) -> list[Array]:
+    """Give one or two losses by row, among whose largest are the rows that cost the metric most."""
+    if not (metric.reads and metric.can_read(predicted.responses)):
+        return []
+    (y, response), weights = kernel_inputs(metric, predicted), metric.weights(predicted.rows)
+    if isinstance(metric.kernel, MeanKernel):
+        found = [metric.kernel.losses(y, response)]
+    elif predicted.rows.classes is None:
+        squares = (y - response) ** 2
+        found = [squares] if metric.kernel else [squares, ratio(squares, y**2, 0.0)]
+    elif metric.response(predicted)[0] == "predict_proba" and not metric.ranks:
+        found = [LogLoss().losses(y, response)]
+    elif response.ndim == 2:  # how far the true class is behind the first
+        found = [response.max(axis=1) - response[np.arange(len(y)), y]]
+    else:
+        found = [np.where(y == 1, -response, response)]
+    return found if weights is None else [weights * own for own in found]
+
+
+def outlyingness(parts: Sequence[Any]) -> list[Array]:
+    """Give each row's greatest squared z-score in any numeric column, above and then below."""
+    scores: list[Any] = []
+    for values in map(np.asarray, parts):
+        for column in values.reshape(len(values), -1).T if values.ndim else ():
+            with suppress(TypeError, ValueError), capturing():
+                column = column.astype(float)
+                z = np.nan_to_num((column - np.nanmedian(column)) / (np.nanstd(column) or 1))
+                scores = [np.maximum.reduce([[z, -z], *scores])]
+    return [np.maximum(own, 0) ** 2 for own in scores[0]] if scores else []
+
+
+def unseen_moves(score: WeightedScore, losses: Sequence[Array], units: Array | None) -> Array:
+    """Give each score's signed move per unit weight of a row (or group) beyond the most extreme.
+
+    A unit's influence u is the move when it counts twice. The unseen one has max(u) * exp(h),
+    where h is Hill's index of the √n largest, less whatever the other tail would offset.
+    """
+    units = np.arange(len(losses[0])) if units is None else np.unique(units, return_inverse=True)[1]
+    n_units = int(units.max()) + 1
+    n_top = min(int(n_units**0.5), _MOST_EXTREMES, n_units - 1) + 1
+    by_unit = [np.bincount(units, own - own.mean()) for own in losses]
+    tops = [np.argpartition(own, -n_top)[-n_top:] for own in by_unit]
+    suspects = np.unique([*np.ravel(tops), np.sum(by_unit, axis=0).argmin()])
+    # No score's tail is taken to be heavier than that of the losses.
+    heaviest = min(max(_hill(own, n_top) for own in by_unit), _HEAVIEST_TAIL)
+
+    def with_copies(unit: int, n_copies: int) -> Array:
+        with capturing(), np.errstate(all="ignore"):
+            return score(1 + np.int32(n_copies) * (units == unit)[None])[0]
+
+    base = with_copies(0, 0)
+    influences = np.array([with_copies(unit, 1) for unit in suspects]) - base
+    moves = np.zeros(len(base))
+    for i, own in enumerate(influences.T):
+        largest = int(np.abs(own).argmax())
+        if not abs(own[largest]) > 1e-12 * abs(base[i]):
+            continue
+        relative = own / own[largest]
+        growth, offset = np.exp(min(_hill(relative, n_top), heaviest)), max(-relative.min(), 0)
+        # Copies, unlike a multiple of u, follow a score that is not a mean, such as a root.
+        n_copies = round(UNSEEN_WEIGHT * growth)
+        move = (with_copies(suspects[largest], n_copies)[i] - base[i]) * (1 + n_copies / n_units)
+        moves[i] = (1 - offset**2) * growth * move / n_copies
+    return np.nan_to_num(moves, posinf=0, neginf=0)
+
+
+def _hill(values: Array, n_top: int) -> float:
+    """Hill (1975): mean log(x / x_k) over the k - 1 largest, measured from the least value."""
+    top = np.partition(values, -n_top)[-n_top:] - values.min()
+    logs = np.log(np.sort(top[top > 1e-9 * top.max()]))
+    return float(logs[1:].mean() - logs[0]) if len(logs) > 1 else 0.0

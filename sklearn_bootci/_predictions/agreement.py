@@ -1,0 +1,32 @@
+"""Where two models' predictions are the same, without comparing them row by row."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from .._metrics.weighted import kernel_inputs
+from .._typing import Array
+from .store import Predictions
+
+_N_BUCKETS = 256
+
+
+def checksums(store: Predictions) -> dict[Hashable, Array]:
+    """Sum up what each metric reads, in buckets of whole units.
+
+    Two models differ in as many buckets as units, while those are few.
+    """
+    predicted, found = store.centre(), dict[Hashable, Array]()
+    rows, rng = predicted.rows, np.random.default_rng(0)
+    units = np.arange(len(store.rows)) if store.rows.groups is None else store.rows.groups
+    buckets, salt = (own[rows.positions] for own in (units % _N_BUCKETS, rng.random(len(units))))
+    for metric in store.metrics:
+        if not (metric.reads and metric.can_read(predicted.responses)):
+            continue
+        y, response = kernel_inputs(metric, predicted)
+        cells = metric.kernel.cells(y, response) if metric.kernel and not metric.ranks else None
+        # A cell is what the metric makes of a score, such as a decision to treat.
+        values = response if cells is None or response.dtype.kind != "f" else cells
+        values = values @ np.arange(1, values.shape[1] + 1) if values.ndim == 2 else values
+        found |= dict.fromkeys(metric.names, np.bincount(buckets, salt * values, _N_BUCKETS))
+    return found

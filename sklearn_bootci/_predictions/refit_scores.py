@@ -1,0 +1,151 @@
+"""Score the folds and draws of a model that was refitted."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._data.responses import PredictedRows
+from .._inference.distribution import Distributions
+from .._inference.variance import finite_mean
+from .._metrics.declaration import Metrics
+from .._metrics.weighted import names_of, score_once, weighted_score
+from .._resampling.draws import Draws
+from .._resampling.samplers import Sampler
+from .._typing import Array
+from .gathering import gather
+from .store import Fit, Predictions
+
+# Draws in each of the two sets that rescore predictions, without a kernel and with one.
+_SET_SIZES = {"repeat": (24, 64), "lone repeat": (72, 192), "refit": (3, 8)}
+_COUNTS_PER_BLOCK = 2**21
+
+
+class RepeatScores(NamedTuple):
+    """Each has one entry per name."""
+
+    repeats: Array
+    halves: Array
+    folds: Array
+    redrawn: list[Array]
+
+
+def refit_distributions(store: Predictions) -> Distributions:
+    """The estimate is the mean over repeats or, with held-out rows, the final model's score."""
+    n_names, arrays = len(names_of(store.metrics)), dict[str, Any]()
+    draws = np.array([fit.scores for fit in store.draws]).reshape(-1, n_names)
+    if store.n_folds:
+        score_new_repeats(store)
+        pair_new_draws(store, finished=True)
+        by_field = zip(RepeatScores._fields, zip(*store.repeat_scores, strict=True), strict=True)
+        # Each holds, for every name, an array over the repeats.
+        arrays = {k: list(map(np.array, zip(*own, strict=True))) for k, own in by_field}
+        estimates = finite_mean(np.array(arrays["repeats"]), axis=1)
+    else:
+        estimates = score_once(store.metrics, store.final)
+        if moves := [fit.moves for fit in store.draws if fit.moves]:
+            by_name = zip(estimates, zip(*moves, strict=True), strict=True)
+            arrays["redrawn"] = [estimate + np.hstack(own)[None] for estimate, own in by_name]
+    if "redrawn" in arrays:
+        missing = np.full(n_names, np.nan)
+        effects = [missing if fit.effects is None else fit.effects for fit in store.draws]
+        arrays["refit_effects"] = list(np.array(effects).T.copy())
+    for key in arrays.keys() - {"repeats", "folds"}:
+        arrays[key] = [own if np.isfinite(own).any() else None for own in arrays[key]]
+    return gather(store, store.centre(), estimates, draws, **arrays)
+
+
+def score_new_repeats(store: Predictions) -> None:
+    """Score each newly finished repeat, then drop its predictions if it is past the bound."""
+    size, metrics = store.fits_per_repeat, store.metrics
+    while size and len(store.folds) >= (len(store.repeat_scores) + 1) * size:
+        repeat = len(store.repeat_scores)
+        pooled, folds, halves = store.centre(repeat), store.repeat(repeat), store.halves(repeat)
+        on_halves = np.full(len(names_of(metrics)), np.nan)
+        if halves and not any(fit.error for fit in halves):
+            on_halves = _pooled_score(metrics, store.pooled(halves), halves)
+        kind = "repeat" if store.is_repeated else "lone repeat"
+        sets = _redrawn(metrics, pooled, Draws(store.sampler, store.design.seed), repeat, kind)
+        by_fold = np.array([fit.scores for fit in folds]).T
+        scores = RepeatScores(_pooled_score(metrics, pooled, folds), on_halves, by_fold, sets)
+        store.repeat_scores.append(scores)
+        if repeat >= store.capacity()[0]:
+            own = slice(repeat * size, (repeat + 1) * size)
+            store.folds[own] = map(Fit.without_predictions, store.folds[own])
+
+
+def _pooled_score(metrics: Metrics, pooled: PredictedRows, fits: list[Fit]) -> Array:
+    """A metric that needs each fold's model cannot be pooled, and is a mean over folds."""
+    can_pool = [metric.can_read(pooled.responses) for metric in metrics for _ in metric.names]
+    by_fold = np.array([fit.scores for fit in fits])
+    return np.where(can_pool, score_once(metrics, pooled), finite_mean(by_fold, axis=0))
+
+
+def _redrawn(
+    metrics: Metrics, predicted: PredictedRows, draws: Draws, first: int, kind: str
+) -> list[Array]:
+    """Score predictions under two consecutive sets of draws: (2, draws in a set) for each name."""
+    positions = slice(None) if kind == "refit" else predicted.rows.positions
+
+    def by_name(has_kernel: bool) -> dict[Hashable, Array]:
+        if not (own := [metric for metric in metrics if bool(metric.kernel) == has_kernel]):
+            return {}
+        score, size = weighted_score(own, predicted), _SET_SIZES[kind][has_kernel]
+        numbers = range(first * size, (first + 2) * size)
+        scores = draws.map(lambda counts: score(counts[:, positions]), numbers)
+        return dict(zip(names_of(own), scores.T.reshape(-1, 2, size), strict=True))
+
+    found = by_name(True) | by_name(False)
+    return [found[name] for name in names_of(metrics)]
+
+
+def pair_new_draws(store: Predictions, finished: bool = False) -> None:
+    """Subtract from each draw's scores those of the first repeat, on the same rows.
+
+    That takes the luck of the rows out, and leaves what the refit changed. It is done a block
+    at a time, after which a draw past the memory bound no longer needs its rows.
+    """
+    size, first = max(_COUNTS_PER_BLOCK // len(store.rows), 16), store.n_paired
+    if not store.n_folds or len(store.draws) - first < (1 if finished else size):
+        return
+    pooled = store.centre()
+    score = weighted_score(store.metrics, pooled)
+    for start in range(first, len(store.draws), size):
+        fits = store.draws[start : start + size]
+        counts = np.zeros((len(fits), len(store.rows)), dtype=np.int32)
+        for own, fit in zip(counts, fits, strict=True):
+            own[fit.indices] = 1
+        paired = zip(fits, score(counts[:, pooled.rows.positions]), strict=True)
+        fits = [fit._replace(effects=fit.scores - scores) for fit, scores in paired]
+        store.draws[start : start + size] = [
+            f if f.responses else f.without_predictions() for f in fits
+        ]
+    store.n_paired = len(store.draws)
+
+
+def scored(
+    fit: Fit, metrics: Metrics, predicted: PredictedRows, number: int, draws: Draws | None
+) -> Fit:
+    """Score one fit. ``draws`` are of the held-out rows, if it predicted them all."""
+    if draws is None or fit.counts is None:
+        return fit._replace(scores=score_once(metrics, predicted, fit.counts), effects=None)
+    counts = np.stack([fit.counts, np.ones_like(fit.counts)])
+    scores, effects = score_once(metrics, predicted, counts)
+    sets = _redrawn(metrics, predicted, draws, 2 * number, "refit")
+    moves = [own - on_all for own, on_all in zip(sets, effects, strict=True)]
+    return fit._replace(scores=scores, effects=effects, moves=moves)
+
+
+def held_out_draws(sampler: Sampler, seed: int) -> Draws:
+    return Draws(sampler, seed, largest_block=2 * max(_SET_SIZES["refit"]))
+
+
+def with_metrics(store: Predictions, metrics: Metrics) -> Predictions:
+    """Give the same predictions, scored by other metrics."""
+    shared = held_out_draws(store.sampler, store.design.seed) if store.scores_all_rows else None
+    folds, draws = (
+        [scored(fit, metrics, store.of_fit(fit), i, shared) for i, fit in enumerate(fits)]
+        for fits in (store.folds, store.draws)
+    )
+    return replace(store, metrics=metrics, folds=folds, draws=draws, repeat_scores=[], n_paired=0)
