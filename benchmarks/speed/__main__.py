@@ -8,6 +8,8 @@ from ..pages import markdown, publish
 from . import fixed, refits, scale, survey
 
 TABLES = {
+    "default": refits.default_call,
+    "threads": refits.own_threads,
     "refits": refits.table,
     "auto": refits.steadiness,
     "search": refits.search,

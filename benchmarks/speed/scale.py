@@ -24,7 +24,7 @@ def fixed_auc(n_rows):
 
 def refit(n_rows):
     X = np.random.default_rng(0).normal(size=(n_rows, 50))
-    evaluator = BootstrapEvaluator(RidgeClassifier(copy_X=False), n_resamples=20, n_jobs=2)
+    evaluator = BootstrapEvaluator(RidgeClassifier(copy_X=False), n_jobs=2)
     run = peak_megabytes(lambda: evaluator.fit(X, X[:, 0] + X[:, 1] ** 2 > 1))
     get_reusable_executor().shutdown()
     return X.nbytes, *run
@@ -32,7 +32,7 @@ def refit(n_rows):
 
 CASES = [
     ("fixed AUC, 1,000 draws", fixed_auc, (1_000_000, 10_000_000)),
-    ("ridge classifier, 50 features, 20 draws and 30 folds", refit, (100_000, 1_000_000)),
+    ("ridge classifier, 50 features, 57 fits", refit, (100_000, 1_000_000)),
 ]
 
 
