@@ -414,7 +414,8 @@ class Comparison(Printable, ByMetric[Scoring]):
 
     def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
         """Write a self-contained report to ``path``, headed by ``title``."""
-        methods = methods_paragraph(self._any._distributions, compared=True)
+        each = ((k, m, own) for m, c in self._contrasts.items() for k, own in c.members.items())
+        methods = methods_paragraph({f"{m} of {k}": own for k, m, own in each}, compared=True)
         rest = Section("Trouble with draws", self._notes), Section("Methods", [methods])
         write_page(path, title, [self._section("Results"), *rest], self._any.confidence_level)
 

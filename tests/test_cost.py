@@ -16,10 +16,12 @@ from sklearn.model_selection import (
     PredefinedSplit,
     RepeatedKFold,
     ShuffleSplit,
+    TimeSeriesSplit,
     cross_val_predict,
     cross_val_score,
 )
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -97,7 +99,7 @@ def test_everything_works_from_a_short_run(binary, options, tmp_path):
     )
 
 
-@pytest.mark.parametrize("options", [{}, {"test_size": 0.5}])
+@pytest.mark.parametrize("options", [{}, {"test_size": 0.5}, {"cv": 5}])
 def test_a_scorer_that_reads_the_model_can_gate_a_default_run(binary, options):
     default(GaussianNB(), scoring=reads_the_model, **options).fit(*binary).result_.require(
         at_least=0.5
@@ -147,6 +149,21 @@ def test_a_number_of_folds_shuffles_sorted_rows_and_keeps_groups_whole(patients)
         assert not any(set(groups[train]) & set(groups[test]) for train, test in Spy.splits(200))
 
 
+@pytest.mark.parametrize("scoring", ["r2", MSE, "neg_max_error"])
+def test_rows_that_no_split_scores_are_not_counted(scoring):
+    X, y = (part[:120] for part in load_diabetes(return_X_y=True))
+    result = default(Ridge(0.1), scoring=scoring, cv=TimeSeriesSplit(3)).fit(X, y).result_
+    assert "rests on 90 rows" in str(result)
+    table = result.subgroups(np.arange(120) // 30).to_frame()
+    assert table.rows.tolist() == [0, 30, 30, 30]
+    assert table.estimate.isna().tolist() == [True, False, False, False]
+
+
+def test_folds_that_mostly_fail_are_refused_even_if_the_draws_work(binary):
+    with pytest.raises(ValueError, match="Too many fits failed"):
+        default(KNeighborsClassifier(150), cv=2).fit(*binary)
+
+
 def test_an_unseeded_splitter_follows_random_state_and_is_left_alone(binary):
     cv = KFold(shuffle=True)
     assert quick(cv=cv).fit(*binary).ci_ == quick(cv=cv).fit(*binary).ci_
@@ -168,6 +185,7 @@ def test_auto_with_given_folds_does_not_chase_their_noise(binary):
         ({"cv": KFold(shuffle=True)}, "one group on both sides.*GroupKFold"),
         ({"cv": [(range(100), range(96, 200))]}, "trains on rows that it scores"),
         ({"cv": [(range(100), range(100, 204))]}, "positions among the 200 rows"),
+        ({"cv": [(range(192), range(192, 200))]}, "cv scores hold 2 groups"),
         ({"cv": []}, "at least one split"),
     ],
 )

@@ -1,6 +1,9 @@
 """Each term of the default rule, on a problem whose truth is known and that needs that term."""
 
+from datetime import date
+
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +17,7 @@ from sklearn.metrics import balanced_accuracy_score, mean_squared_error
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import QuantileTransformer
 
 from sklearn_bootci import (
     BlockBootstrap,
@@ -67,7 +71,8 @@ class TestLearningCurve:
 
     def test_the_gain_is_not_taken_as_certain(self):
         def sudden(train, ids, rng):  # a power law that levels off sooner than the line does
-            return 1 + (400 / len(set(train))) ** 1.5
+            share = len(train) / 400 if len(set(train)) == len(train) else 0.632
+            return 1 + share**-1.5
 
         result = run(sudden, spread=0.1)
         assert result.estimate > -1.9
@@ -88,6 +93,25 @@ class TestLearningCurve:
     def test_a_collapse_on_halves_alone_is_no_slope(self):
         assert run(lambda t, ids, rng: 1 + 5 * (len(t) < 220), spread=0.1).estimate == -1
 
+    @pytest.mark.parametrize(
+        "scoring", [MSE, Metric(lambda y, values: -np.mean((y - values) ** 2))]
+    )
+    def test_a_model_that_breaks_down_on_fewer_rows_gains_little(self, scoring):
+        result = run(lambda t, ids, rng: 1 + 30 * (len(set(t)) < 300), scoring=scoring, spread=0.1)
+        assert result.estimate == pytest.approx(-1.01 * 0.9**2, abs=0.01)
+
+    def test_a_perfect_score_of_unknown_range_gains_nothing(self):
+        result = run(
+            lambda t, ids, rng: ids % 2 * (len(set(t)) < 300),
+            scoring=lambda m, X, y: 1 - m.predict(X).mean(),
+        )
+        assert result.estimate == 1
+
+    def test_warnings_about_half_the_rows_are_not_the_users(self, rng):
+        model = make_pipeline(QuantileTransformer(n_quantiles=100), LogisticRegression())
+        evaluator = BootstrapEvaluator(model, random_state=0)
+        assert evaluator.fit(rng.normal(size=(120, 2)), np.arange(120) % 2).ci_.low < 0.5
+
     def test_with_one_round_of_folds_the_draws_extend_the_good_side(self):
         result = run(falling, spread=0.1, cv=5, n_resamples=10)
         assert result.estimate == pytest.approx(-1 + np.log(0.8))
@@ -101,7 +125,7 @@ class TestLearningCurve:
 
     @pytest.mark.parametrize(("n", "least_gain"), [(100_000, 0.05), (100, 0.03)])
     def test_out_of_fold_predictions_assume_a_gain(self, n, least_gain):
-        errors = np.resize([0.0, 2.0], n)
+        errors = np.resize([0.0, 0.0, 0.0, 4.0], n)
         options = {"y_pred": errors + 0.001, "scoring": MAE, "n_resamples": 500, "random_state": 0}
         folded = bootstrap_predictions(np.zeros(n), out_of_fold=True, **options)
         plain = bootstrap_predictions(np.zeros(n), **options)
@@ -123,6 +147,18 @@ class TestVariance:
         X, y = rng.normal(size=(2000, 20)), np.arange(2000) % 2
         evaluator = BootstrapEvaluator(KNeighborsClassifier(1), random_state=0, **options)
         assert 1.13 < evaluator.fit(X, y).result_.standard_error / (0.25 / 2000) ** 0.5 < 1.45
+
+    def test_a_models_own_randomness_adds_no_more_than_coupling_can(self):
+        result = run(lambda train, ids, rng: 100 + rng.normal(size=len(ids)))
+        assert result.standard_error == pytest.approx(2**0.5 / 20, rel=0.12)
+
+    def test_the_floor_discounts_chance_mistakes_on_each_row(self):
+        def noisier_on_draws(train, ids, rng):
+            return 100 + rng.normal(0, 1 + (len(set(train)) < len(train)), len(ids))
+
+        # V_refits - V_folds is 4 / 0.632 times V_rows.
+        result = run(noisier_on_draws, n_resamples=1000, n=2000)
+        assert result.standard_error**2 == pytest.approx((4 / 0.632 - 1.25) / 2000, rel=0.12)
 
     @pytest.mark.parametrize("options", [{}, {"cv": 5}])
     def test_a_choice_that_moves_the_whole_model_sets_a_floor(self, options):
@@ -209,6 +245,15 @@ class TestTails:
             for own in (x, shift - scale * x)
         )
         assert moved == pytest.approx(shift - scale * np.array(plain[::-1]), abs=1e-6)
+
+    def test_looking_for_extremes_breaks_no_statistic(self, rng):
+        x, weights = rng.lognormal(size=(2, 60))
+        frame = pl.DataFrame({"x": x, "flag": x > 1, "day": [date(2020, 1, 1)] * 60})
+        options = {"n_resamples": 50, "random_state": 0}
+        of_frame = bootstrap_statistic(frame, lambda own: own["x"].mean(), **options)
+        assert of_frame.ci == pytest.approx(bootstrap_statistic(x, np.mean, **options).ci, rel=0.1)
+        short = bootstrap_statistic(x, lambda own: own @ weights[: len(own)], **options)
+        assert short.ci.low < x @ weights < short.ci.high
 
     def test_a_statistic_allows_for_an_unseen_extreme(self, rng):
         options = {"n_resamples": 100, "random_state": 0}

@@ -43,7 +43,7 @@ def test_each_thread_hears_its_own_warnings_and_leaves_nothing_changed(binary):
             list(pool.map(run, ["a", "bb", "cccc"]))
         assert process_state() == before
         warnings.warn("still heard", stacklevel=1)
-    expected = {f"{word} [raised {37 + 10 * len(word)} times]" for word in ("a", "bb", "cccc")}
+    expected = {f"{word} [raised {31 + 10 * len(word)} times]" for word in ("a", "bb", "cccc")}
     assert {str(warning.message) for warning in heard} == {*expected, "still heard"}
 
 
@@ -54,7 +54,7 @@ def old_pickle():
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_a_warning_with_arguments_of_its_own_is_relayed(binary, n_jobs):
-    with pytest.warns(InconsistentVersionWarning, match=r"(?s)estimator Tree.*raised 67 times"):
+    with pytest.warns(InconsistentVersionWarning, match=r"(?s)estimator Tree.*raised 61 times"):
         quick(Says(old_pickle), n_jobs=n_jobs).fit(*binary)
 
 

@@ -135,7 +135,7 @@ def test_nan_in_a_feature_is_still_caught(binary):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_warnings_from_fits_arrive_once_with_a_count(binary, n_jobs):
-    with pytest.warns(RuntimeWarning, match=r"slow to converge.*raised 67 times") as caught:
+    with pytest.warns(RuntimeWarning, match=r"slow to converge.*raised 61 times") as caught:
         quick(Noisy(), n_jobs=n_jobs).fit(*binary)
     assert len(caught) == 1
 

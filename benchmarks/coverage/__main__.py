@@ -20,6 +20,7 @@ def main():
     add("--smoke", action="store_true", help="two data sets a scenario")
     add("--seeds", choices=SEEDS, default="publish", help="use tune while changing a rule")
     add("--only", default="", help="run the scenarios whose name holds this text")
+    add("--unseen", action="store_true", help="run the problems that were kept from the tuning")
     add("--cache", default=CACHE, help="finished chunks; delete them after changing code")
     add("--write", action="store_true", help="put the tables and the figure in the docs")
     args = parser.parse_args()
@@ -30,7 +31,7 @@ def main():
     chunks = [
         (name, args.seeds, first, 2 if args.smoke else CHUNK)
         for name, scenario in BY_NAME.items()
-        if args.only in name
+        if args.only in name and args.unseen == (scenario.study == "unseen")
         for first in range(0, 1 if args.smoke else scenario.n_datasets, CHUNK)
     ]
     # Mixing cheap and costly chunks makes the estimated time meaningful.

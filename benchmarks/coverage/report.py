@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 from ..pages import DOCS, markdown, publish
 from .scenarios import SCENARIOS
 from .trials import OTHER_LEVELS, OURS
+from .unseen import UNSEEN
 
-ORDER = {(s.study, s.name): position for position, s in enumerate(SCENARIOS)}
+ORDER = {(s.study, s.name): position for position, s in enumerate(SCENARIOS + UNSEEN)}
 # Rules that make fewer fits than the default, or that run beside others on fewer data sets.
 ASIDE = ["16 fits", "out of fold", "rivals"]
 CELL = ["study", "scenario", "metric"]
@@ -223,7 +224,7 @@ def report(rows, write):
     rows = rows.assign(position=position).sort_values(["position", "dataset"], kind="stable")
     refused = rows[rows.refused].groupby("scenario").size().reset_index(name="data sets refused")
     rows = rows[~rows.refused]
-    tables = {"refused": refused}
+    tables = {"unseen refused" if (rows.study == "unseen").all() else "refused": refused}
     if len(with_intervals := rows[~rows.study.isin(OTHER_TABLES)]):
         tables |= interval_tables(with_intervals, write)
     for study, own in rows[rows.study.isin(OTHER_TABLES)].groupby("study"):

@@ -8,10 +8,11 @@ import pandas as pd
 import sklearn
 
 from .scenarios import SCENARIOS
+from .unseen import UNSEEN
 
 CHUNK = 10
 SEEDS = {"tune": 1, "publish": 2}
-BY_NAME = {f"{scenario.study}: {scenario.name}": scenario for scenario in SCENARIOS}
+BY_NAME = {f"{scenario.study}: {scenario.name}": scenario for scenario in SCENARIOS + UNSEEN}
 
 
 def run_chunk(name, seeds, first, size):

@@ -40,7 +40,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
         (store.folds if task.is_fold else store.draws).append(fit._replace(log=()))
         record(fit.log)
         if fit.error and not is_search:  # a search may try candidates that cannot be fitted
-            _check_failures(plan, store, n_repeats * store.n_folds + n_draws)
+            _check_failures(plan, store, n_repeats * store.n_folds, n_draws)
         if not is_search:
             score_new_repeats(store)
             pair_new_draws(store)
@@ -54,10 +54,13 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
         _run(plan, tasks, receive)
 
 
-def _check_failures(plan: Plan, store: Predictions, n_planned: int) -> None:
+def _check_failures(plan: Plan, store: Predictions, n_folds: int, n_draws: int) -> None:
     failed = [fit.error is not None for fit in store.needed_fits]
     in_a_row = sum(failed[-_MOST_FAILED_IN_A_ROW:]) == _MOST_FAILED_IN_A_ROW
-    if in_a_row or sum(failed) > _MOST_FAILED * n_planned:
+    of_folds = (
+        sum(failed[: len(failed) - len(store.draws)]) > _MOST_FAILED * n_folds
+    )  # the estimate rests on these alone
+    if in_a_row or of_folds or sum(failed) > _MOST_FAILED * (n_folds + n_draws):
         raise ValueError(
             f"Too many fits failed (the limit is {_MOST_FAILED:.0%}, or {_MOST_FAILED_IN_A_ROW} in "
             f"a row), with {plan.data.train.describe_rarest()}. {notes_on_fits(plan, store)[0]}"

@@ -57,8 +57,14 @@ class Plan:
             check_enough_events(data.train, sampler.units)
         self.splits = splits = self._splits(mode, sampler, folds)
         shares = {"fold_share": splits.fold_share, "draw_share": -np.expm1(-sampler.drawn_share)}
+        scored = data.scored
+        if splits.given and mode == "out_of_bag":
+            scored = replace(scored, X=None).take(
+                np.unique(np.hstack([t for _, t in splits.given]))
+            )
+            Sampler(len(scored), groups=scored.groups).check_size("The rows that cv scores")
         self.design = options.design(
-            mode, sampler, data.scored, given_splits=bool(splits.given), **shares
+            mode, sampler, scored, given_splits=bool(splits.given), **shares
         )
         self.memory_keys: list[str | None] = []
 
@@ -118,10 +124,8 @@ class Plan:
         store = Predictions(rows, self.sampler, self.design, self.metrics[model], {})
         if self.n_folds:
             store.n_folds, store.n_halves = splits.n_folds, splits.n_halves
-            store.is_repeated, store.scored_share = (
-                self.n_repeats != 1,
-                splits.sampler.out_of_bag_share,
-            )
+            store.is_repeated = self.n_repeats != 1
+            store.scored_share = splits.sampler.out_of_bag_share
         elif splits.scores_all_rows:
             store.scores_all_rows, store.scored_share = True, 1.0
         if rows.origin is not None:

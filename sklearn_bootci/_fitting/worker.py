@@ -33,6 +33,20 @@ class _FitFailed(Exception):
 
 def run_task(plan: Plan, task: Task) -> Fit:
     """Fit and predict, unless ``memory`` has the predictions, and score them."""
+    if not (task.is_fold and plan.splits.is_half(task.number)):
+        return _run_task(plan, task)
+    # The rule can do without halves, so their trouble with too few rows is not the user's.
+    try:
+        return _run_task(plan, task)._replace(log=())
+    except Warning as error:
+        return _failed(plan, task, error)
+
+
+def _failed(plan: Plan, task: Task, error: Exception) -> Fit:
+    return Fit(np.full(len(names_of(plan.metrics[task.model])), np.nan), error=str(error))
+
+
+def _run_task(plan: Plan, task: Task) -> Fit:
     metrics, key = plan.metrics[task.model], plan.memory_keys and plan.memory_keys[task.model]
     split = (plan.splits.fold if task.is_fold else plan.splits.draw)(task.number)
     with capturing() as log:
@@ -44,7 +58,7 @@ def run_task(plan: Plan, task: Task) -> Fit:
             else:
                 fit, fitted, rows = _predict(plan, task, split)
         except _FitFailed as error:
-            return Fit(np.full(len(names_of(metrics)), np.nan), error=str(error))
+            return _failed(plan, task, error)
         predicted = PredictedRows(rows, fit.responses, fitted and fitted.model)
         draws = (
             held_out_draws(plan.sampler, plan.design.seed) if plan.splits.scores_all_rows else None

@@ -12,6 +12,8 @@ from .variance import finite_mean, finite_variance, standard_error
 FLAT_GAP = 2.0
 # The gain is at most this share of the gap between folds and draws, which lie nearer than halves.
 MOST_OF_DRAW_GAP = 0.5
+# No loss is taken to fall faster than rows to this power.
+STEEPEST_POWER = 2.0
 # Where the curve cannot be measured, a loss may still fall as rows to this power, or by
 # this many standard errors if that is more.
 STEEP_POWER, LEAST_ASSUMED_GAIN = 0.25, 1 / 3
@@ -36,13 +38,13 @@ def for_all_rows(distribution: ScoreDistribution) -> ScoreDistribution:
         gain = _gain(distribution, estimate - float(finite_mean(distribution.halves)), 0.5)
         most = MOST_OF_DRAW_GAP * _draw_gap(distribution)
         gain = float(np.clip(gain, min(most, 0), max(most, 0)))
+        gain = float(np.sign(gain)) * min(abs(gain), _room(distribution, upwards=gain > 0))
     elif design.fold_share > design.draw_share + 0.1:
         possible = _gain(distribution, _draw_gap(distribution), design.draw_share)
     else:
         possible = _assumed_gain(distribution, design.fold_share or _OUT_OF_FOLD_SHARE)
     # A class with one row scores nothing out of fold, but the final model has learnt it.
     possible = max(possible, info.lone_class_share * _above_worst(distribution), key=abs)
-    gain = min(max(gain, (info.bounds.low - estimate) / 2), (info.bounds.high - estimate) / 2)
     return replace(distribution, estimate=estimate + gain, gain=gain, possible_gain=possible)
 
 
@@ -56,13 +58,23 @@ def _gain(distribution: ScoreDistribution, gap: float, smaller_share: float) -> 
     return float(shrinkage * gap * np.log(1 / share) / np.log(share / smaller_share))
 
 
+def _room(distribution: ScoreDistribution, upwards: bool) -> float:
+    """Give the greatest gain that is credible, however badly smaller fits break down."""
+    estimate, folds = distribution.estimate, distribution.folds
+    assert folds is not None
+    share = 1 - distribution.design.fold_share**STEEPEST_POWER
+    if np.isfinite(end := distribution.info.bounds[upwards]):
+        return share * abs(end - estimate)
+    # Without a known end, stop short of 0, and of an extreme that most folds share.
+    extreme = (np.max if upwards else np.min)(folds[np.isfinite(folds)].tolist() or [np.nan])
+    is_edge = np.mean(folds == extreme) > 0.5
+    return min(share * abs(estimate), share * abs(extreme - estimate) if is_edge else np.inf)
+
+
 def _draw_gap(distribution: ScoreDistribution) -> float:
     """Give how far the folds' models outscore those of the draws, on the same rows."""
-    effects, repeats, estimate = (
-        distribution.refit_effects,
-        distribution.repeats,
-        distribution.estimate,
-    )
+    effects, repeats = distribution.refit_effects, distribution.repeats
+    estimate = distribution.estimate
     if effects is None or repeats is None:
         return float(np.nan_to_num(estimate - finite_mean(distribution.scores)))
     return float(np.nan_to_num(estimate - repeats[0] - finite_mean(effects)))

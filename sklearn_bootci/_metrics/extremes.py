@@ -1,6 +1,6 @@
 """How far one more extreme row, as yet unseen, would move a score that has no bound."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -42,13 +42,18 @@ def surprises(metric: MetricSpec, predicted: PredictedRows) -> list[Array]:
 def outlyingness(parts: Sequence[Any]) -> list[Array]:
     """Give each row's greatest squared z-score in any numeric column, above and then below."""
     scores: list[Any] = []
-    for values in map(np.asarray, parts):
-        for column in values.reshape(len(values), -1).T if values.ndim else ():
-            with suppress(TypeError, ValueError), capturing():
-                column = column.astype(float)
-                z = np.nan_to_num((column - np.nanmedian(column)) / (np.nanstd(column) or 1))
-                scores = [np.maximum.reduce([[z, -z], *scores])]
+    for column in (column for part in parts for column in _columns(part)):
+        with suppress(TypeError, ValueError, OverflowError), capturing():
+            values = np.asarray(column).astype(float)
+            z = np.nan_to_num((values - np.nanmedian(values)) / (np.nanstd(values) or 1))
+            scores = [np.maximum.reduce([[z, -z], *scores])] if z.ndim == 1 else scores
     return [np.maximum(own, 0) ** 2 for own in scores[0]] if scores else []
+
+
+def _columns(part: Any) -> Iterable[Any]:
+    if hasattr(part, "columns"):  # a frame's columns may have no type in common
+        return (part[name] for name in part.columns)
+    return np.reshape(part, (len(part), -1)).T if isinstance(part, np.ndarray) else [part]
 
 
 def unseen_moves(score: WeightedScore, losses: Sequence[Array], units: Array | None) -> Array:
@@ -66,11 +71,15 @@ def unseen_moves(score: WeightedScore, losses: Sequence[Array], units: Array | N
     # No score's tail is taken to be heavier than that of the losses.
     heaviest = min(max(_hill(own, n_top) for own in by_unit), _HEAVIEST_TAIL)
 
-    def with_copies(unit: int, n_copies: int) -> Array:
-        with capturing(), np.errstate(all="ignore"):
-            return score(1 + np.int32(n_copies) * (units == unit)[None])[0]
+    with capturing():
+        base = score(np.ones((1, len(units)), dtype=np.int32))[0]
 
-    base = with_copies(0, 0)
+    def with_copies(unit: int, n_copies: int) -> Array:
+        # A function need not accept more rows than it was given.
+        with capturing(), np.errstate(all="ignore"), suppress(Exception):
+            return score(1 + np.int32(n_copies) * (units == unit)[None])[0]
+        return np.full(len(base), np.nan)
+
     influences = np.array([with_copies(unit, 1) for unit in suspects]) - base
     moves = np.zeros(len(base))
     for i, own in enumerate(influences.T):

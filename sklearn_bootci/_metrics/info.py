@@ -35,9 +35,11 @@ def describe(
     n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
     on_labels = rows.classes is not None and set(metric.reads) == {("predict",)}
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
+    if not len(rows):  # a subgroup that the user's splits never score
+        return [info] * len(metric.names)
     if stratified:
         info = info._replace(n_strata=max(int(np.count_nonzero(rows.class_counts())), 1))
-    if metric.is_macro and len(rows.labels) > 2 and len(rows):
+    if metric.is_macro and len(rows.labels) > 2:
         by_class = rows.units_per_class()
         info = info._replace(lone_class_share=float(np.mean(by_class[by_class > 0] == 1)))
     if kernel is None:

@@ -87,9 +87,10 @@ def by_subgroup(store: Predictions, labels: Any, whole: Distributions) -> list[S
         for metric in kept
     ]
     found = _score(store, metrics, len(next(iter(whole.values())).scores))
-    subgroups = []
+    subgroups, is_scored = [], np.zeros(len(rows), dtype=bool)
+    is_scored[store.centre().rows.positions] = True
     for code in masks:
-        target = rows.target[masks[code]]
+        target = rows.target[masks[code] & is_scored]
         counts = {"rows": len(target)}
         counts |= {} if positive is None else {"events": int((target == positive).sum())}
         own = {name: _judged(found[code, name], len(target)) for name in whole}

@@ -19,6 +19,7 @@ from .store import Fit, Predictions
 
 # Draws in each of the two sets that rescore predictions, without a kernel and with one.
 _SET_SIZES = {"repeat": (24, 64), "lone repeat": (72, 192), "refit": (3, 8)}
+_MOST_ROWS = 0.75  # as many as a repeat still scores if a fifth of its folds fail
 _COUNTS_PER_BLOCK = 2**21
 
 
@@ -111,11 +112,14 @@ def pair_new_draws(store: Predictions, finished: bool = False) -> None:
         return
     pooled = store.centre()
     score = weighted_score(store.metrics, pooled)
+    # Splits that leave rows unscored cannot match a draw's rows, so their own score stands in.
+    n_scored = len(np.unique(np.arange(len(store.rows))[pooled.rows.positions]))
+    can_pair = n_scored > _MOST_ROWS * len(store.rows)
     for start in range(first, len(store.draws), size):
         fits = store.draws[start : start + size]
         counts = np.zeros((len(fits), len(store.rows)), dtype=np.int32)
         for own, fit in zip(counts, fits, strict=True):
-            own[fit.indices] = 1
+            own[fit.indices if can_pair else slice(None)] = 1
         paired = zip(fits, score(counts[:, pooled.rows.positions]), strict=True)
         fits = [fit._replace(effects=fit.scores - scores) for fit, scores in paired]
         store.draws[start : start + size] = [

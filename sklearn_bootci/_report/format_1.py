@@ -30,7 +30,7 @@ def upgrade_result(data: Json) -> Json:
             | {
                 "redrawn": own["reweighted"],
                 "info": info,
-                "rule": _rule(data, own) | {"bca_alone": True},
+                "rule": _rule(data, own),
             }
         )
     if (selection := data["selection"]) is not None:

@@ -54,7 +54,7 @@ def _judge(name: Hashable, distribution: ScoreDistribution, side: str, limit: fl
     opening = f"{name} is not shown to be {side} {limit:g}"
     if isnan(bound):
         return Verdict(False, f"{opening}: there is too little data for a bound.")
-    if n_valid < FEWEST_VALID_DRAWS:
+    if n_valid < FEWEST_VALID_DRAWS and not distribution.design.is_short:
         reason = (
             f"its bound rests on {n_valid} valid draws, and a verdict needs {FEWEST_VALID_DRAWS}"
         )

@@ -18,9 +18,9 @@ _TARGETS = {
 }
 _PROCEDURES = {
     "out_of_bag": (
-        "Performance was estimated by {folds} on {data}{halves}. The whole modelling procedure was "
-        "also refitted on {draws} bootstrap draws of {resampled}, each scored on the rows that it "
-        "left out."
+        "Performance was estimated by {folds}, with {data}{halves}. The whole modelling procedure "
+        "was also refitted on {draws} bootstrap draws of {resampled}, each scored on the rows "
+        "that it left out."
     ),
     "out_of_fold": (
         "Performance was estimated from cross-validated predictions for {data}, and recomputed on "
@@ -44,7 +44,7 @@ _PROCEDURES = {
         "repeated on out-of-fold predictions and its winner scored on the rows left out."
     ),
 }
-_HALVES = ", and extrapolated to the full sample where fits on half of it scored clearly otherwise"
+_HALVES = ", and extrapolated to the full sample from fits on random halves of it"
 _TEXTBOOK_RULES = {
     "percentile": "are percentiles of the draws",
     "basic": "are basic (reverse percentile) bootstrap intervals",
@@ -104,7 +104,7 @@ def methods_paragraph(distributions: Distributions, compared: bool = False) -> s
     )
     folds = f"{n_repeats} repeats of " * (n_repeats > 1) + f"{n_folds}-fold cross-validation"
     if design.given_splits:
-        folds = f"cross-validation with {n_repeats * n_folds} prespecified splits"
+        folds = f"validation on {n_repeats * n_folds} prespecified split" + "s" * (n_folds > 1)
     halves = _HALVES * any(own.halves is not None for own in distributions.values())
     counts = {"folds": folds, "halves": halves, "draws": f"{len(first.scores):,}"}
     rule = _TEXTBOOK_RULES.get(design.method) or _default_rule(first)
@@ -137,8 +137,12 @@ def _default_rule(first: ScoreDistribution) -> str:
     return f"{spread}, with Student's t{'' if first.is_difference else _SCALES}"
 
 
+def _is_extended(distribution: ScoreDistribution) -> bool:
+    return max(allowances(distribution)) > 0.1 * standard_error(distribution)[0]
+
+
 def _extensions(distributions: Distributions) -> list[str]:
-    biased = [str(name) for name, own in distributions.items() if any(allowances(own))]
+    biased = [str(name) for name, own in distributions.items() if _is_extended(own)]
     tailed = [str(name) for name, own in distributions.items() if own.info.unseen_move]
     return [
         sentence.format(", ".join(names))

@@ -73,6 +73,8 @@ def load_result(data: Json) -> tuple[Distributions, Selection | None]:
         # None is an infinite bound of an estimate, and otherwise NaN.
         nulls = {} if row["estimate"] is None else Range()._asdict()
         stored = {k: nulls.get(k, np.nan) if v is None else v for k, v in row.items()} | own["rule"]
+        # A rule without allowances gave a statistic the BCa interval alone.
+        stored.setdefault("bca_alone", "below" not in stored)
         known: Json = {
             key: value for key, value in own["info"].items() if key in MetricInfo._fields
         }

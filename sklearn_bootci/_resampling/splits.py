@@ -45,13 +45,16 @@ class Splits(NamedTuple):
             return float(np.mean(sizes)) / self.sampler.n_rows
         return 1 - 1 / self.n_folds if self.n_folds else 0.0
 
+    def is_half(self, number: int) -> bool:
+        return number % (self.n_folds + self.n_halves) >= self.n_folds
+
     def fold(self, number: int) -> Split:
         if self.given:
             seed = model_seed(generator(self.seed, Stream.MODEL, number))
             return Split(*self.given[number], None, seed)
         repeat, fold = divmod(number, self.n_folds + self.n_halves)
         stream, n_parts = Stream.FOLD, self.n_folds
-        if fold >= self.n_folds:
+        if self.is_half(number):
             stream, n_parts, fold = Stream.HALF, self.n_halves, fold - self.n_folds
         rng = generator(self.seed, stream, repeat)
         train, test = self.sampler.split(self.sampler.folds(rng, n_parts) == fold)
