@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit
+from sklearn.naive_bayes import GaussianNB
 
 from sklearn_bootci import (
+    BootstrapWarning,
     Comparison,
     RequirementError,
     bootstrap_predictions,
+    compare_estimators,
     compare_predictions,
     scorers,
 )
@@ -103,6 +106,23 @@ def test_a_loaded_difference_keeps_its_one_sided_allowance_in_both_orders(rng):
     for pair in "ab", "ba":
         assert loaded.difference(*pair).ci == pytest.approx(both.difference(*pair).ci)
     assert np.mean(both.difference("a", "b").ci) > both.difference("a", "b").estimate
+
+
+class Flaky(GaussianNB):
+    def fit(self, X, y):
+        if len(np.unique(X, axis=0)) < len(X) and np.count_nonzero(y) % 8 == 0:
+            raise ValueError("unlucky")
+        return super().fit(X, y)
+
+
+def test_held_out_draws_stay_paired_when_one_models_fits_fail(binary):
+    models = {"flaky": Flaky(), "steady": GaussianNB()}
+    with pytest.warns(BootstrapWarning, match="fits failed"):
+        both = compare_estimators(
+            models, *binary, scoring="neg_log_loss", test_size=0.5, random_state=0
+        )
+    own = both.difference("flaky", "steady")
+    assert np.nanmax(np.abs(own.scores)) == np.nanmax(np.abs(own._first.redrawn)) == 0
 
 
 def test_the_report_says_how_differences_were_made(tmp_path):

@@ -43,7 +43,8 @@ def run_task(plan: Plan, task: Task) -> Fit:
 
 
 def _failed(plan: Plan, task: Task, error: Exception) -> Fit:
-    return Fit(np.full(len(names_of(plan.metrics[task.model])), np.nan), error=str(error))
+    n_names = len(names_of(plan.metrics[task.model]))
+    return Fit(np.full(n_names, np.nan), error=str(error) or repr(error))
 
 
 def _run_task(plan: Plan, task: Task) -> Fit:
@@ -60,9 +61,8 @@ def _run_task(plan: Plan, task: Task) -> Fit:
         except _FitFailed as error:
             return _failed(plan, task, error)
         predicted = PredictedRows(rows, fit.responses, fitted and fitted.model)
-        draws = (
-            held_out_draws(plan.sampler, plan.design.seed) if plan.splits.scores_all_rows else None
-        )
+        is_whole = plan.splits.scores_all_rows
+        draws = held_out_draws(plan.sampler, plan.design.seed) if is_whole else None
         fit = scored(fit, metrics, predicted, task.number, draws)
     fit = fit._replace(log=[*fit.log, *log])
     if task.is_kept:

@@ -45,7 +45,9 @@ def refit_distributions(store: Predictions) -> Distributions:
         estimates = finite_mean(np.array(arrays["repeats"]), axis=1)
     else:
         estimates = score_once(store.metrics, store.final)
-        if moves := [fit.moves for fit in store.draws if fit.moves]:
+        if worked := next((fit.moves for fit in store.draws if fit.moves), ()):
+            # A failed fit keeps its place, so that models stay paired.
+            moves = [fit.moves or [own * np.nan for own in worked] for fit in store.draws]
             by_name = zip(estimates, zip(*moves, strict=True), strict=True)
             arrays["redrawn"] = [estimate + np.hstack(own)[None] for estimate, own in by_name]
     if "redrawn" in arrays:
