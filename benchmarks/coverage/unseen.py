@@ -12,7 +12,7 @@ from .scenarios import Scenario
 from .trials import ours
 from .unseen_problems import PROBLEMS
 
-N_DATASETS = 150
+N_DATASETS = 100
 
 
 def trial(rng, population, problem):

@@ -11,7 +11,6 @@ TABLES = {
     "default": refits.default_call,
     "threads": refits.own_threads,
     "refits": refits.table,
-    "auto": refits.steadiness,
     "search": refits.search,
     "fixed": fixed.table,
     "scale": scale.table,

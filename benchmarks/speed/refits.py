@@ -1,7 +1,6 @@
 """Refitting, beside ``cross_validate`` with mlxtend's splitter and beside a bare loop."""
 
 from functools import partial
-from time import perf_counter
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -154,38 +153,6 @@ def own_threads():
             "ours": shown(times["ours"]),
             "plain loop": shown(times["loop"]),
             "our time / its": f"{times['ours'] / times['loop']:.2f}",
-        }
-    ]
-
-
-def steadiness(n_seeds=20):
-    """``n_resamples="auto"`` beside the percentiles of 1,000 draws, in time and in wobble."""
-    peer(XGBClassifier(), BOOSTED, ["accuracy"], 4, 2)
-    peer_times = []
-    for n_jobs in 1, 2:
-        started = perf_counter()
-        draws = peer(XGBClassifier(), BOOSTED, ["accuracy"], 1000, n_jobs)["test_accuracy"]
-        peer_times.append(perf_counter() - started)
-    # Draws are independent, so resampling them shows how their percentiles would move.
-    reruns = np.random.default_rng(0).choice(draws, (2000, 1000))
-    their_sd = np.quantile(reruns, [0.025, 0.975], axis=1).std(axis=1).max()
-    started = perf_counter()
-    runs = [
-        BootstrapEvaluator(XGBClassifier(), n_resamples="auto", n_jobs=2, random_state=seed).fit(
-            *BOOSTED
-        )
-        for seed in range(n_seeds)
-    ]
-    ours = (perf_counter() - started) / n_seeds
-    our_sd = np.std([run.ci_ for run in runs], axis=0, ddof=1).max()
-    n_fits = np.mean([run.result_.to_dict()["n_fits"] for run in runs])
-    return [
-        {
-            "job": 'XGBoost, 800 × 10, `"auto"` against 1,000 draws',
-            "ours": f"{shown(ours)}, {n_fits:.0f} fits",
-            "peer": shown(min(peer_times)),
-            "speed-up": f"{min(peer_times) / ours:.1f}×",
-            "sd of a bound: ours, peer": f"{our_sd:.4f}, {their_sd:.4f}",
         }
     ]
 
