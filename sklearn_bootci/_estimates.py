@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ._data.fit_arguments import read_fit_data
+from ._data.fit_arguments import FitArguments, read_fit_data
 from ._fitting.parallel import notes_on_fits, refit
 from ._fitting.plan import Plan
+from ._fitting.series import lengthen_blocks
 from ._inference.diagnostics import MOST_UNDEFINED, cause_of_nan, warn_once
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
@@ -70,8 +71,9 @@ def bootstrap_estimates(
     [1.0, 0.5, 0.7, 0.5]
     """
     options = Options(n_resamples, 0.95, "auto", resampling, n_jobs, random_state, verbose, memory)
-    data = read_fit_data([estimator], X, y, groups, None, None, params)
+    data = read_fit_data([estimator], FitArguments(X, y, groups, params=params), options.in_blocks)
     plan = Plan([estimator], data, scoring, options)
+    lengthen_blocks(plan, [None])
     plan.in_sample, plan.splits = True, plan.splits._replace(n_folds=0, n_halves=0)
     store = plan.fit_in_full(0)
     plan.skip_needless_checks()

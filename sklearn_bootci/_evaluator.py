@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Generic, Self
 
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -10,13 +11,15 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._data.fit_arguments import read_fit_data
+from ._data.fit_arguments import FitArguments
 from ._data.responses import METHODS
 from ._data.routing import requests_metadata, routing_enabled
+from ._enclosing import find_enclosing
 from ._inference.intervals import ConfidenceInterval
+from ._last_step import evaluate_pipeline, needs_refits
 from ._metrics.parsing import name_scorers
 from ._options import Options
-from ._procedure import evaluate
+from ._procedure import evaluate_one
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
 from ._typing import (
@@ -28,6 +31,11 @@ from ._typing import (
     MemoryLike,
     RandomState,
     Scoring,
+)
+
+_HIDDEN_GROUPS = (
+    "This ran in a worker of cross_validate, which does not hand on its groups. If it was given "
+    "any, they were ignored here: enable metadata routing, or set its n_jobs=None."
 )
 
 
@@ -45,9 +53,11 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     - ``X_test`` and ``y_test``, or ``test_size``, refit likewise and score a fresh draw
       of the held-out rows each time.
     - A ``FrozenEstimator`` is never refitted, and ``X`` and ``y`` are its held-out rows.
+    - With a ``cv`` that only looks forward, such as ``TimeSeriesSplit``, the run is a backtest:
+      its splits are the only refits, and their predictions are redrawn in blocks.
 
-    Wrap the whole pipeline. As a last step, the evaluator cannot see what earlier steps
-    learnt from the rows that it scores.
+    As a pipeline's last step it evaluates the whole pipeline, whose earlier steps it refits
+    too. Inside a search, it uses the search's ``groups``.
 
     Parameters
     ----------
@@ -58,7 +68,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         functions. None uses the estimator's ``score``.
     n_resamples : int or "auto", default=None
         Number of draws, at most 100,000. None takes what ``method`` needs: for "auto", 20
-        out of bag and 28 with held-out rows; for the others, 200; for a frozen model, 1,000.
+        out of bag and 28 with held-out rows; for the others, 200; without refits, 1,000.
         "auto" adds draws and repeats of the folds until the Monte Carlo error is 2.5% of the
         interval's width, or 2,000 fits are spent (without refits: 1%, or 20,000 draws).
     cv : int, splitter or list of splits, default=None
@@ -113,7 +123,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     ci_: FittedPerMetric[ConfidenceInterval, Scoring]
     scores_: FittedPerMetric[Array, Scoring]
     estimate_: FittedPerMetric[float, Scoring]
-    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+    __metadata_request__fit = dict.fromkeys(["groups", "X_test", "y_test", "score_weight"], True)
     __metadata_request__score = {"sample_weight": True}  # noqa: RUF012
 
     def __init__(
@@ -153,6 +163,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         groups: Data | None = None,
         X_test: Data | None = None,
         y_test: Data | None = None,
+        score_weight: Data | float | None = None,
         **params: object,
     ) -> Self:
         """Fit the estimator and run the draws.
@@ -163,13 +174,18 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
             Taken by position; the estimator does not see a pandas index.
         y : array-like of shape (n_samples,)
         groups : array-like of shape (n_samples,), default=None
-            Rows with the same value stay together in every draw and split.
+            Rows with the same value stay together in every draw and split. With
+            :class:`BlockBootstrap` or a backtest, they are periods.
         X_test, y_test : array-like, default=None
-            Held-out rows.
+            Held-out rows. In a pipeline, pass them untransformed.
+        score_weight : array-like or 1, default=None
+            Weights for the scores alone: one per row (of ``X_test``, if that is given), or 1
+            for none. None takes ``sample_weight``, but asks if that would change the classes'
+            shares, as weights that balance them do.
         **params : dict
             Passed to the estimator's ``fit``; those with a value per row follow their
-            rows. ``sample_weight`` weights the scores too. A name ending in ``_test``,
-            such as ``groups_test`` or ``sample_weight_test``, belongs to the held-out rows.
+            rows. A name ending in ``_test``, such as ``groups_test``, belongs
+            to the held-out rows.
 
         Returns
         -------
@@ -186,11 +202,17 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
             self.memory,
             self.cv,
         )
-        data = read_fit_data([self.estimator], X, y, groups, X_test, y_test, params)
-        results, models = evaluate(
-            {"": self.estimator}, data, self.scoring, self.test_size, options
-        )
-        self.estimator_, result = models[0], results[""]
+        calls, outer_groups, may_hide_groups = find_enclosing(self)
+        lacks_groups = groups is None and not routing_enabled()  # routing would have brought them
+        groups = outer_groups if lacks_groups else groups
+        given = FitArguments(X, y, groups, X_test, y_test, {**params, "score_weight": score_weight})
+        run = self.estimator, given, self.scoring, self.test_size, options
+        if needs_refits(calls, self.estimator):
+            result, self.estimator_ = evaluate_pipeline(calls, *run)
+        else:
+            result, self.estimator_ = evaluate_one(*run)
+        if lacks_groups and may_hide_groups:
+            result = replace(result, _notes=(*result._notes, _HIDDEN_GROUPS))
         self.result_: BootstrapResult[Scoring] = result
         self.ci_, self.scores_, self.estimate_ = result.ci, result.scores, result.estimate
         return self
@@ -254,6 +276,20 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
                 mapping = MethodMapping().add(caller="fit", callee="score")
                 router.add(method_mapping=mapping, **{f"scorer {name}": scorer})
         return router
+
+    def _repr_mimebundle_(self, **kwargs: object) -> dict[str, str]:
+        bundle = super()._repr_mimebundle_(**kwargs)
+        if hasattr(self, "result_"):
+            bundle["text/plain"] += f"\n\n{self.result_}"
+            if "text/html" in bundle:
+                bundle["text/html"] = self.result_._repr_html_() + bundle["text/html"]
+        return bundle
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        """Show the interval above scikit-learn's diagram, where that is switched on."""
+        super()._repr_html_  # noqa: B018
+        return lambda: self._repr_mimebundle_()["text/html"]
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self.estimator))

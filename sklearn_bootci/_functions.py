@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from ._data.columns import by_name
-from ._data.fit_arguments import read_fit_data
+from ._data.fit_arguments import FitArguments
 from ._options import Options
 from ._predictions.precomputed import read_predictions
 from ._procedure import evaluate, evaluate_fixed
@@ -169,6 +169,7 @@ def compare_estimators(
     groups: Data | None = None,
     X_test: Data | None = None,
     y_test: Data | None = None,
+    score_weight: Data | float | None = None,
     scoring: Scoring | None = None,
     adjust: bool = True,
     n_resamples: int | str | None = None,
@@ -190,7 +191,7 @@ def compare_estimators(
     estimators : dict
         Two or more estimators by name. Frozen ones can stand beside refitted ones when
         ``X_test`` and ``y_test`` are given.
-    X, y, groups, X_test, y_test, **params
+    X, y, groups, X_test, y_test, score_weight, **params
         As in :meth:`BootstrapEvaluator.fit`.
     adjust : bool, default=True
         With more than two estimators, adjust the differences for the number of pairs.
@@ -218,8 +219,8 @@ def compare_estimators(
         n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose, memory, cv
     )
     estimators = _two_or_more("estimators", estimators)
-    data = read_fit_data(list(estimators.values()), X, y, groups, X_test, y_test, params)
-    return Comparison(evaluate(estimators, data, scoring, test_size, options)[0], adjust)
+    given = FitArguments(X, y, groups, X_test, y_test, {**params, "score_weight": score_weight})
+    return Comparison(evaluate(estimators, given, scoring, test_size, options)[0], adjust)
 
 
 def _two_or_more(name: str, models: object) -> Mapping[Any, Any]:

@@ -9,10 +9,13 @@ from typing import Any
 from sklearn.utils.validation import check_memory
 
 from ._data.rows import Rows
-from ._inference.distribution import Design, Mode
+from ._data.time_order import check_in_order
+from ._inference.distribution import RESCORED, Design, Mode
 from ._inference.intervals import check_method
+from ._resampling.blocks import measure_reach
 from ._resampling.samplers import Sampler
-from ._resampling.schemes import Bootstrap
+from ._resampling.schemes import BlockBootstrap, Bootstrap
+from ._typing import Array
 from ._validation import check_count, check_share, is_integer, seed_from
 
 MAX_RESAMPLES = 100_000
@@ -60,17 +63,34 @@ class Options:
         self.level, self.method = float(confidence_level), method
         self.seed, self.memory = seed_from(random_state), memory
         self.n_jobs, self.verbose = n_jobs, verbose
+        self.has_scheme, self.reach = resampling is not None, 0.0
+
+    @property
+    def in_blocks(self) -> bool:
+        return isinstance(self.scheme, BlockBootstrap)
+
+    @property
+    def measures_blocks(self) -> bool:
+        return isinstance(self.scheme, BlockBootstrap) and self.scheme.block_length is None
+
+    def measure_blocks(self, score: Callable[[Array], Array], rows: Rows) -> None:
+        """Let later samplers' blocks span the dependence behind a score of counts of rows."""
+        self.reach = max(self.reach, measure_reach(score, rows.groups, len(rows)))
 
     def sampler(self, rows: Rows, what: str = "The data", *, full_size: bool = False) -> Sampler:
         scheme = replace(self.scheme, draw_size=None) if full_size else self.scheme
         classes = None if rows.classes is None else rows.target
-        sampler = scheme._sampler(len(rows), classes, rows.groups)
+        if isinstance(scheme, BlockBootstrap):
+            check_in_order(rows.dates if rows.groups is None else None)
+            sampler = scheme._sampler(len(rows), classes, rows.groups, self.reach)
+        else:
+            sampler = scheme._sampler(len(rows), classes, rows.groups)
         sampler.check_size(what)
         return sampler
 
     def design(self, mode: Mode, sampler: Sampler, scored: Rows, **fields: Any) -> Design:
         """Describe a run, and check that its interval method suits it."""
-        scale = sampler.drawn_share if mode in ("fixed", "statistic") else sampler.out_of_bag_scale
+        scale = sampler.drawn_share if mode in RESCORED else sampler.out_of_bag_scale
         scale = 1.0 if mode == "held_out" else scale  # held-out rows are drawn at their full size
         drawn = sampler.description, sampler.unit_name, scored.describe()
         design = Design(
@@ -81,6 +101,7 @@ class Options:
             self.level,
             self.method,
             block_length=int(sampler.length),
+            reach=self.reach,
             **fields,
         )
         check_method(self.method, design)

@@ -8,11 +8,12 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.frozen import FrozenEstimator
 
-from ._data.fit_arguments import FitData
+from ._data.fit_arguments import FitArguments, FitData, read_fit_data
 from ._data.rows import Rows
 from ._fitting.learner import is_pairwise
 from ._fitting.parallel import notes_on_fits, refit
 from ._fitting.plan import Plan
+from ._fitting.series import fit_final_models, run_backtest
 from ._inference.diagnostics import check_estimate, check_resamples, warn_once
 from ._inference.monte_carlo import Budget
 from ._metrics.parsing import is_multimetric
@@ -26,19 +27,36 @@ from ._validation import check_size
 from ._warnings import relaying
 
 Results = dict[Hashable, BootstrapResult[Any]]
+Notes = Mapping[Hashable, tuple[str, ...]]
+
+
+def evaluate_one(
+    estimator: Any, given: FitArguments, scoring: Any, test_size: Any, options: Options
+) -> tuple[BootstrapResult[Any], Any]:
+    results, [model] = evaluate({"": estimator}, given, scoring, test_size, options)
+    return results[""], model
 
 
 @relaying()
 def evaluate(
-    estimators: Mapping[Any, Any], data: FitData, scoring: Any, test_size: Any, options: Options
+    estimators: Mapping[Any, Any],
+    given: FitArguments,
+    scoring: Any,
+    test_size: Any,
+    options: Options,
 ) -> tuple[Results, list[Any]]:
     """Give each estimator's result, and its model fitted on all training rows."""
     unfitted, several = list(estimators.values()), is_multimetric(scoring)
-    plan = Plan(unfitted, _hold_out(data, unfitted, test_size, options), scoring, options)
-    stores = {name: plan.fit_in_full(number) for number, name in enumerate(estimators)}
+    data = read_fit_data(unfitted, given, options.in_blocks)
+    plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
+    stores = dict(zip(estimators, fit_final_models(plan), strict=True))
     models = [store.model for store in stores.values()]
-    if plan.design.mode == "fixed":
-        return evaluate_fixed(stores, scoring, options), models
+    if plan.mode == "fixed":
+        return evaluate_fixed(stores, scoring, options, dict.fromkeys(stores, plan.notes)), models
+    if plan.mode == "backtest":
+        pooled = run_backtest(plan, stores)
+        notes = {name: notes_on_fits(plan, store) for name, store in stores.items()}
+        return evaluate_fixed(pooled, scoring, options, notes), models
     for store in [] if plan.n_folds else stores.values():
         _check_estimates(store)
     plan.skip_needless_checks()
@@ -50,12 +68,13 @@ def evaluate(
             for name, s in stores.items()
         }
 
-    per_repeat = plan.n_folds + plan.splits.n_halves
-    budget = Budget(options.n_resamples, plan.design, per_repeat, plan.n_repeats)
+    budget = Budget(options.n_resamples, plan.design, plan.splits.fits_per_repeat, plan.n_repeats)
     return infer(fit_and_score, budget, plan.data.scored), models
 
 
-def evaluate_fixed(stores: Mapping[Any, Predictions], scoring: Any, options: Options) -> Results:
+def evaluate_fixed(
+    stores: Mapping[Any, Predictions], scoring: Any, options: Options, notes: Notes | None = None
+) -> Results:
     """Evaluate predictions or frozen models, which are one fit each."""
     scores = FixedScores(list(stores.values()), effective_n_jobs(options.n_jobs), options.verbose)
     for store in [] if np.isfinite(scores.estimates).all() else stores.values():
@@ -64,7 +83,8 @@ def evaluate_fixed(stores: Mapping[Any, Predictions], scoring: Any, options: Opt
     def score(budget: Budget) -> Results:
         found = zip(stores.items(), scores.distributions(budget.n_draws), strict=True)
         return {
-            k: BootstrapResult(own, is_multimetric(scoring), (), s.kept()) for (k, s), own in found
+            k: BootstrapResult(own, is_multimetric(scoring), notes[k] if notes else (), s.kept())
+            for (k, s), own in found
         }
 
     first = scores.stores[0]
@@ -90,7 +110,7 @@ def _check_estimates(store: Predictions) -> None:
         check_estimate(name, own.estimate, own.info, store.rows)
 
 
-def _hold_out(data: FitData, models: list[Any], test_size: Any, options: Options) -> FitData:
+def hold_out(data: FitData, models: list[Any], test_size: Any, options: Options) -> FitData:
     check_size("test_size", test_size)
     frozen, has_test = [isinstance(m, FrozenEstimator) for m in models], data.test is not None
     if has_test and test_size is not None:

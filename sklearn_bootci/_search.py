@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import TimeSeriesSplit
 
-from ._data.fit_arguments import read_fit_data
+from ._data.fit_arguments import FitArguments, read_fit_data
 from ._fitting.parallel import refit
 from ._fitting.plan import Plan
 from ._fitting.selection import FittedSearch
@@ -18,6 +17,7 @@ from ._inference.monte_carlo import Budget
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
 from ._options import Options, progress
+from ._predictions.dependence import measure_dependence
 from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
@@ -62,7 +62,7 @@ def bootstrap_search(
     n_resamples : int or "auto", default=500
         Number of draws. They need no fits.
     resampling : scheme, default=None
-        None draws rows, whole groups, or blocks if the search split by time.
+        None draws rows, whole groups, or blocks if the search's splits only look forward.
     confidence_level, method, n_jobs, random_state, memory, verbose
         As in :class:`BootstrapEvaluator`.
 
@@ -85,12 +85,13 @@ def bootstrap_search(
     """
     fitted = FittedSearch(search)
     cv, scoring = fitted.search.cv, fitted.search.scoring
-    if resampling is None and isinstance(cv, TimeSeriesSplit | BlockBootstrap):
-        resampling = BlockBootstrap(block_length=getattr(cv, "block_length", None))
+    if resampling is None and isinstance(cv, BlockBootstrap):
+        resampling = BlockBootstrap(block_length=cv.block_length)
     options = Options(
         n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose, memory
     )
-    data = read_fit_data([fitted.search.estimator], X, y, groups, None, None, params)
+    given = FitArguments(X, y, groups, params=params)
+    data = read_fit_data([fitted.search.estimator], given, options.in_blocks)
     splits = fitted.splits(data.train, options.seed)
     plan = Plan(list(map(fitted.candidate, fitted.survivors)), data, scoring, options, splits)
     stores = _predict_candidates(fitted, plan)
@@ -110,9 +111,11 @@ def bootstrap_search(
         found = gather(best, pooled, finite_mean(scores, axis=0), scores)
         wins = tuple((np.bincount(winners, minlength=fitted.n_candidates) / len(winners)).tolist())
         selection = Selection({k: fitted.best_score(k) for k in found}, fitted.best_index, wins)
-        return {"": BootstrapResult(found, is_multimetric(scoring), notes, None, selection)}
+        return {
+            "": BootstrapResult(found, is_multimetric(scoring), notes + plan.notes, None, selection)
+        }
 
-    return infer(score, Budget(options.n_resamples, plan.design), data.train)[""]
+    return infer(score, Budget(options.n_resamples, plan.design), plan.drawn_rows)[""]
 
 
 def _predict_candidates(search: FittedSearch, plan: Plan) -> dict[int, Predictions]:
@@ -126,13 +129,20 @@ def _predict_candidates(search: FittedSearch, plan: Plan) -> dict[int, Predictio
             "predictions. Wrap the search in BootstrapEvaluator instead."
         )
     plan.fit_seconds = search.fit_seconds
-    plan.design = plan.design._replace(n_fits=(n_models - 1) * plan.n_folds)  # besides its own
     stores = [plan.open_store(model) for model in range(n_models)]
     refit(plan, stores, n_repeats=1, n_draws=0)
     errors = [next((fit.error for fit in store.folds if fit.error), None) for store in stores]
     if errors[best]:
         raise ValueError(f"The search's winner failed on this data: {errors[best]}")
-    return {i: s for i, s, error in zip(search.survivors, stores, errors, strict=True) if not error}
+    if plan.options.measures_blocks:
+        measure_dependence(plan.options, plan.metrics[best], stores[best].centre(), plan.drawn_rows)
+        plan.lay_out()
+    design = plan.design._replace(n_fits=(n_models - 1) * plan.n_folds)  # besides its own
+    return {
+        index: replace(store, sampler=plan.sampler, design=design)
+        for index, store, error in zip(search.survivors, stores, errors, strict=True)
+        if not error
+    }
 
 
 @dataclass(frozen=True)

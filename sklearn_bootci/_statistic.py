@@ -11,6 +11,7 @@ from sklearn.utils import indexable
 
 from ._data.columns import as_array, codes_of, n_rows_of, renumbered, take
 from ._data.rows import Rows
+from ._data.time_order import PERIODS, index_dates, read_groups
 from ._inference.diagnostics import check_estimate
 from ._inference.distribution import MetricInfo, Range, ScoreDistribution
 from ._inference.monte_carlo import Budget
@@ -87,21 +88,22 @@ def bootstrap_statistic(
     )
     if not callable(statistic) or isinstance(statistic, Metric):
         raise TypeError(f"statistic must be a function, such as np.mean; got {statistic!r}.")
-    parts, rows = _read_samples(data, groups, options.scheme)
+    parts, rows = _read_samples(data, groups, options)
     scores = _StatisticScores(parts, statistic, rows, Range.of(bounds), options)
     return infer(scores.results, Budget(options.n_resamples, scores.design), rows)[""]
 
 
-def _read_samples(data: Any, groups: Any, scheme: Bootstrap) -> tuple[list[Any], Rows]:
+def _read_samples(data: Any, groups: Any, options: Options) -> tuple[list[Any], Rows]:
     """Give the statistic's arguments, and rows that carry their groups and strata."""
     is_paired = isinstance(data, tuple) and all(np.ndim(part) for part in data)
     parts = [p if hasattr(p, "shape") else as_array(p) for p in (data if is_paired else [data])]
     if not parts or not all(part.shape for part in parts):
         raise ValueError(f"data must be an array, a frame or a tuple of them; got {data!r}.")
     n_rows = n_rows_of(parts[0])
-    codes = None if groups is None else codes_of("groups", groups, n_rows)[1]
-    rows = Rows(None, None, np.zeros(n_rows, dtype=np.int8), None, codes)
-    if isinstance(scheme, StratifiedBootstrap):
+    codes = read_groups("groups", groups, n_rows, options.in_blocks)[1]
+    rows = Rows(None, None, np.zeros(n_rows, dtype=np.int8), None, codes, dates=index_dates(*parts))
+    rows = replace(rows, group_name=PERIODS) if options.in_blocks else rows
+    if isinstance(options.scheme, StratifiedBootstrap):
         classes, target = codes_of("The strata (the last array in data)", parts[-1], n_rows)
         rows = replace(rows, classes=classes, target=target)
     return indexable(*parts), rows
@@ -115,13 +117,20 @@ class _StatisticScores:
     ) -> None:
         self.parts, self.function, self.options = parts, function, options
         self.sampler = options.sampler(rows)
-        self.design = options.design("statistic", self.sampler, rows)
-        value = self._call(np.arange(len(rows)))
+        value = self._call(self._in_order(rows))
         self.is_dict = isinstance(value, Mapping)
         name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "statistic")
         self.values = dict(value) if self.is_dict else {name: value}
         if any(np.ndim(value) for value in self.values.values()):
             raise ValueError("statistic must return one number, or a dict of numbers.")
+        if options.measures_blocks:
+            order = self._in_order(rows)
+            options.measure_blocks(
+                lambda counts: np.array([self._score(order[own[order] > 0]) for own in counts]),
+                rows,
+            )
+            self.sampler = options.sampler(rows)
+        self.design = options.design("statistic", self.sampler, rows)
         is_mean = bounds == Range() and function in (np.mean, np.nanmean, np.average)
         is_share = is_mean and bool(np.isin(parts[0], (0, 1)).all())
         n_units = effective_size(np.ones(len(rows), dtype=bool), None, self.sampler.units)
@@ -132,6 +141,12 @@ class _StatisticScores:
         if self.sampler.stratified:
             self.info = self.info._replace(n_strata=len(rows.labels))
         self.blocks: list[Array] = []
+
+    def _in_order(self, rows: Rows) -> Array:
+        """Periods come in time order in every draw, so they do in the estimate too."""
+        if rows.groups is None or not self.options.in_blocks:
+            return np.arange(len(rows))
+        return np.argsort(rows.groups, kind="stable")
 
     def _call(self, indices: Array) -> Any:
         return self.function(*(renumbered(take(part, indices)) for part in self.parts))

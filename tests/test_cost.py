@@ -16,7 +16,6 @@ from sklearn.model_selection import (
     PredefinedSplit,
     RepeatedKFold,
     ShuffleSplit,
-    TimeSeriesSplit,
     cross_val_predict,
     cross_val_score,
 )
@@ -152,7 +151,8 @@ def test_a_number_of_folds_shuffles_sorted_rows_and_keeps_groups_whole(patients)
 @pytest.mark.parametrize("scoring", ["r2", MSE, "neg_max_error"])
 def test_rows_that_no_split_scores_are_not_counted(scoring):
     X, y = (part[:120] for part in load_diabetes(return_X_y=True))
-    result = default(Ridge(0.1), scoring=scoring, cv=TimeSeriesSplit(3)).fit(X, y).result_
+    cv = PredefinedSplit(np.arange(120) // 30 - 1)
+    result = default(Ridge(0.1), scoring=scoring, cv=cv).fit(X, y).result_
     assert "rests on 90 rows" in str(result)
     table = result.subgroups(np.arange(120) // 30).to_frame()
     assert table.rows.tolist() == [0, 30, 30, 30]

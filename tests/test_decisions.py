@@ -49,7 +49,7 @@ def test_every_mode_shares_the_evaluators_draws(binary, mode):
     models = {"bayes": GaussianNB(), "guess": DummyClassifier()}
     for name in {"frozen": models, "mixed": ["guess"]}.get(mode, []):
         models[name] = FrozenEstimator(models[name].fit(X, y))
-    test = {"X_test": X[::2], "y_test": y[::2]} if mode in ("held out", "mixed") else {}
+    test = {"X_test": X[::2] + 0.01, "y_test": y[::2]} if mode in ("held out", "mixed") else {}
     comparison = compare_estimators(models, X, y, n_resamples=30, random_state=0, **test)
     bayes, guess = comparison.results.values()
     if mode != "frozen":

@@ -183,7 +183,11 @@ class TestVariance:
 
     def test_short_blocks_make_up_for_the_dependence_that_they_cut(self, rng):
         series = lfilter([1], [1, -0.8], rng.normal(size=(40, 500)))
-        options = {"resampling": BlockBootstrap(), "n_resamples": 100, "random_state": 0}
+        options = {
+            "resampling": BlockBootstrap(block_length=22),
+            "n_resamples": 100,
+            "random_state": 0,
+        }
         errors = [bootstrap_statistic(own, np.mean, **options).standard_error for own in series]
         assert np.mean(np.square(errors)) == pytest.approx(1 / 0.2**2 / 500, rel=0.12)
 

@@ -1,26 +1,33 @@
 """Neither copies of a row nor a group may straddle a split inside the estimator."""
 
+import re
+from inspect import signature
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import RFECV
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
     KFold,
     PredefinedSplit,
+    RepeatedKFold,
     TunedThresholdClassifierCV,
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, TargetEncoder
+from sklearn.utils import all_estimators
 
 from sklearn_bootci import BootstrapWarning
+from sklearn_bootci._fitting.parts import inner_split
 
 from .spies import Spy, quick, with_ids
 
@@ -32,6 +39,7 @@ def search(inner, cv=3, name="knob"):
 SPLITTING = {
     "search": search(Spy()),
     "shuffled search": search(Spy(), KFold(3, shuffle=True)),
+    "repeated search": search(Spy(), RepeatedKFold(n_splits=2, n_repeats=2)),
     "calibration": CalibratedClassifierCV(Spy(), cv=3),
     "stacking": StackingClassifier([("spy", Spy())], cv=3),
     "threshold": TunedThresholdClassifierCV(Spy(), cv=3, thresholds=3),
@@ -141,3 +149,86 @@ def test_rows_reordered_before_an_inner_split_are_refused(patients):
     X, y, groups = patients
     with pytest.raises(ValueError, match="reorders rows"):
         quick(Reversed(Spy(), {"knob": [0]})).fit(X, y, groups=groups)
+
+
+@pytest.mark.parametrize("sizes", [[3] * 24, [2, 4] * 12, [1, 5, 2, 4] * 6])
+def test_nested_splits_of_sorted_data_use_every_row(sizes):
+    groups, (X, y) = np.repeat(np.arange(24), sizes), with_ids(72)
+    Spy.reset()
+    nested = search(CalibratedClassifierCV(Spy(), cv=2), name="estimator__knob")
+    quick(nested, n_resamples=2, test_size=0.25).fit(X, np.sort(y), groups=groups)
+    for _, train, test in Spy.calls:
+        assert not set(groups[train]) & set(groups[test])
+        assert len(train) == np.isin(groups, groups[train]).sum()
+
+
+@pytest.mark.parametrize("target_type", ["auto", "continuous"])
+def test_a_seed_reproduces_target_encoding(rng, target_type):
+    X = rng.integers(40, size=(200, 3))
+    y = (X[:, 0] % 2 + rng.normal(size=200) > 0.5).astype(int)
+    model = make_pipeline(TargetEncoder(target_type=target_type), LogisticRegression())
+    run = quick(model, n_resamples=3, cv=2, scoring="neg_log_loss")
+    assert clone(run).fit(X, y).ci_ == run.fit(X, y).ci_
+    assert len(set(run.estimator_[0].fit_transform(X, y)[X[:, 0] == 1, 0])) > 1
+    assert run.estimator_[0].cv == 5
+
+
+class Selector(Spy):
+    """As in mlxtend, 0 and None turn the folds off, and nothing but a number makes them."""
+
+    def __init__(self, cv=5):
+        self.cv = cv
+
+    def fit(self, X, y):
+        self.n_folds_ = int(self.cv or 0)
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "model", [RidgeClassifierCV(store_cv_results=True), Selector(), Selector(None)], ids=repr
+)
+def test_a_cv_that_takes_no_splitter_is_left_as_it_is(patients, model):
+    X, y, groups = patients
+    with pytest.warns(BootstrapWarning, match="cannot be given groups"):
+        run = quick(model, n_resamples=3, cv=2).fit(X, y, groups=groups)
+    assert run.estimator_.cv == model.cv
+    assert run.result_.n_valid == 3
+    assert quick(Selector(0), n_resamples=3, cv=2).fit(X, y, groups=groups).estimator_.n_folds_ == 0
+
+
+# Every parameter of scikit-learn's whose name hints at a split: a value that turns it on, or why
+# it makes none that could change the model.
+SWITCHES = {"cv": 3, "early_stopping": True, "n_iter_no_change": 5, "probability": True}
+HARMLESS = {
+    "validation_fraction": "sizes the split that another parameter turns on",
+    "oob_score": "only reports",
+    "store_cv_results": "only reports",
+    "gcv_mode": "chooses an algorithm",
+    "min_samples_split": "splits a node",
+    "split_sign": "splits a code",
+    "splitter": "splits a node",
+    "validate": "checks input",
+    "is_data_valid": "checks a trial",
+    "is_model_valid": "checks a trial",
+    "stop_probability": "counts trials",
+    "stop_score": "ends trials",
+    "stop_n_inliers": "ends trials",
+    "stop_words": "drops words",
+    "early_exaggeration": "scales distances",
+}
+SPLITTING_BY_CV = """CalibratedClassifierCV ClassifierChain ElasticNetCV GraphicalLassoCV
+GridSearchCV HalvingGridSearchCV HalvingRandomSearchCV LarsCV LassoCV LassoLarsCV
+LogisticRegressionCV MultiTaskElasticNetCV MultiTaskLassoCV OrthogonalMatchingPursuitCV RFECV
+RandomizedSearchCV RegressorChain RidgeCV RidgeClassifierCV SequentialFeatureSelector
+StackingClassifier StackingRegressor TargetEncoder TunedThresholdClassifierCV"""
+
+
+def test_every_inner_split_of_scikit_learn_is_classified():
+    hint = re.compile("cv|valid|early|stop|no_change|probabil|split|fold|oob|test_size|hold_?out")
+    for name, kind in all_estimators():
+        defaults = {key: own.default for key, own in signature(kind).parameters.items()}
+        hints = set(filter(hint.search, defaults)) - set(HARMLESS)
+        assert hints <= set(SWITCHES), f"Classify {name}'s {hints}"
+        assert ("cv" in hints) == (name in SPLITTING_BY_CV.split()), f"What is {name}'s cv=None?"
+        switched_on = defaults | {key: SWITCHES[key] for key in hints}
+        assert bool(inner_split(object.__new__(kind), switched_on, 100)) == bool(hints), name

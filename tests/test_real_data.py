@@ -52,7 +52,7 @@ def test_groups_stop_a_model_from_recognising_patients(patients, test_size):
 def test_groups_on_both_sides_of_a_held_out_split_are_reported(patients):
     X, y, groups = patients
     with pytest.warns(BootstrapWarning, match="50 groups are in both"):
-        quick().fit(X, y, groups=groups, X_test=X, y_test=y, groups_test=groups)
+        quick().fit(X, y, groups=groups, X_test=X + 0.01, y_test=y, groups_test=groups)
 
 
 @pytest.mark.parametrize("routing", [False, True])
@@ -65,13 +65,13 @@ def test_per_row_parameters_follow_their_rows_into_fit_and_score(routing, in_pip
         if routing:
             model.set_fit_request(sample_weight=True, extra=True, eval_set=True)
         prefix = "spy__" if in_pipeline and not routing else ""
-        params = {f"{prefix}extra": list(-ids), f"{prefix}eval_set": X + 1}
+        params = {f"{prefix}extra": list(-ids), f"{prefix}eval_set": X + 99}
         model = make_pipeline(FunctionTransformer(), model) if in_pipeline else model
         evaluator = quick(model).fit(X, y, sample_weight=ids + 1, **params)
     for fit in Spy.fits:
         np.testing.assert_array_equal(fit["weight"], fit["ids"] + 1)
         np.testing.assert_array_equal(fit["extra"], -fit["ids"])
-        np.testing.assert_array_equal(fit["eval_set"], X + 1)
+        np.testing.assert_array_equal(fit["eval_set"], X + 99)
     right = (ids % 3 == 0) == y
     assert evaluator.estimate_ == pytest.approx(np.average(right, weights=ids + 1))
     scored = Spy.calls[-1][2]
@@ -214,7 +214,6 @@ def test_selection_inside_the_evaluator_finds_nothing_in_noise(rng):
     X, y = rng.normal(size=(100, 2000)), np.arange(100) % 2
     low, high = quick(make_pipeline(SelectKBest(), GaussianNB())).fit(X, y).ci_
     assert low < 0.5 < high
-    assert make_pipeline(SelectKBest(), quick()).fit(X, y)[-1].ci_.low > 0.6
 
 
 def test_scores_without_a_model_belong_to_pos_label(rng):

@@ -167,11 +167,6 @@ def test_few_groups_widen_the_interval_by_students_t(rng):
     assert result.ci.high == pytest.approx(2.571 * effects.std(ddof=1) / 6**0.5, rel=0.08)
 
 
-def test_blocks_refuse_groups(binary):
-    with pytest.raises(ValueError, match="cannot keep groups whole"):
-        quick(resampling=BlockBootstrap()).fit(*binary, groups=GROUPS)
-
-
 @pytest.mark.parametrize("model", [DummyClassifier(), GaussianNB(), LogisticRegression()])
 def test_drifting_prevalence_does_not_bias_the_auc_of_noise(rng, model):
     estimates = []

@@ -10,8 +10,9 @@ from .trials import OTHER_LEVELS, OURS
 from .unseen import UNSEEN
 
 ORDER = {(s.study, s.name): position for position, s in enumerate(SCENARIOS + UNSEEN)}
-# Rules that make fewer fits than the default, or that run beside others on fewer data sets.
-ASIDE = ["16 fits", "out of fold", "rivals"]
+# Rules that make fewer fits than the default, those that run beside others on fewer data sets,
+# and a truth that the interval is not meant for.
+ASIDE = ["16 fits", "out of fold", "rivals", "after a backtest"]
 CELL = ["study", "scenario", "metric"]
 
 
@@ -91,6 +92,7 @@ def interval_tables(rows, write):
         return {"unseen": summarise(ours, "study"), "unseen cells": listed(ours)}
     levels = {f"{OURS} {level:.0%}": level for level in OTHER_LEVELS}
     side_by_side = cells[(cells.study == "rivals") & ~cells.rule.isin(levels)]
+    after = ours[ours.study == "after a backtest"]
     cheap, ours = ours[ours.study.isin(ASIDE[:2])], ours[~ours.study.isin(ASIDE)]
     by_level = cells[cells.rule.isin(levels) & ~cells.study.isin(ASIDE)].groupby("rule").coverage
     if write:
@@ -102,6 +104,7 @@ def interval_tables(rows, write):
         "modes": summarise(pd.concat([ours.assign(study="all"), ours]), "study"),
         "cheap": summarise(cheap, "study"),
         "cheap cells": listed(cheap.assign(scenario=cheap.study + ": " + cheap.scenario)),
+        "after a backtest": listed(after),
         "rules": summarise(side_by_side, "rule"),
         "levels": pd.DataFrame(
             {

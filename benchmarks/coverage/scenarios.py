@@ -10,10 +10,11 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn_bootci import BlockBootstrap, Bootstrap
 
 from . import differences as d
+from . import dropping_in, trials
 from . import hard_problems as h
 from . import known_statistics as k
 from . import problems as p
-from . import trials
+from . import time_problems as t
 from .learners import BayesOnColumns
 from .rivals import Rivals
 from .scoring import CLINICAL
@@ -46,14 +47,19 @@ def population(problem, n):
     """Fifty times the sample, so that its own noise adds 2% to the variance at most."""
     least = 4_000 if problem in GROUPED else 50_000 if problem is p.rare else 20_000
     least = 400_000 if problem in HEAVY else 8_000 if problem in (h.genes, h.no_genes) else least
+    least = 0 if problem in t.PANELS else least
     return partial(problem, n=min(max(50 * n, least), 1_000_000))
+
+
+def unit_of(problem):
+    return "groups" if problem in GROUPED else "days" if problem in t.PANELS else "rows"
 
 
 def cell(
     study, learner, problem, n, metrics, note="", trial=trials.intervals, n_datasets=None, **setup
 ):
     n_datasets = 500 if setup.get("mode") == "frozen" else n_datasets
-    n_test, unit = setup.get("n_test"), "groups" if problem in GROUPED else "rows"
+    n_test, unit = setup.get("n_test"), unit_of(problem)
     size = {"frozen": f"{n_test}", "held out": f"{n} + {n_test}"}.get(setup.get("mode"), n)
     name = f"{learner}, {problem.__name__.replace('_', ' ')}, {size} {unit}"
     name = ", ".join(filter(None, [name, setup.get("mode"), note]))
@@ -77,6 +83,30 @@ def held_out(learner, problem, n, n_test, metrics, mode, study=None, **options):
 
 def dependent(learner, problem, n, metrics, note="", **options):
     return cell("real data", learner, problem, n, metrics, note, **options)
+
+
+def last_step(step, learner, problem, n, metrics, n_test=None):
+    note = f"after {step}" + (f", {n_test} held out" if n_test else "")
+    setup = {"step": step, "n_test": n_test, "trial": dropping_in.last_step}
+    return cell("last step", learner, problem, n, metrics, note, **setup)
+
+
+def backtest(learner, problem, n, metrics, note="", **shape):
+    scenario = cell("backtests", learner, problem, n, metrics, note, dropping_in.backtest, **shape)
+    return scenario._replace(population=partial(dropping_in.other_paths, problem=problem, n=n))
+
+
+def after_backtest(learner, problem, n, metrics):
+    scenario = cell(
+        "after a backtest", learner, problem, n, metrics, "", dropping_in.after_backtest
+    )
+    drifts = problem in (t.trend, t.trend_regression)
+    longer = (
+        {"problem": partial(problem, ahead=n // 6), "n": n}
+        if drifts
+        else {"problem": problem, "n": 2 * n}
+    )
+    return scenario._replace(population=partial(dropping_in.other_paths, **longer))
 
 
 def compared(study, name, subsets, n, test_size=None):
@@ -237,6 +267,28 @@ SCENARIOS = [
     ),
     statistic("five near-equal regions", NEAR_EQUAL, 1000, k.largest_gap, 0.02, "boundary"),
     statistic("three equal regions", EQUAL, 300, k.largest_gap, 0, "boundary"),
+    last_step("SelectKBest", "naive Bayes", h.genes, 100, SOME[:2]),
+    last_step("SelectKBest", "naive Bayes", h.no_genes, 100, SOME[:2]),
+    last_step("SMOTE", "5-NN", p.rare, 500, RARE[:3]),
+    last_step("StandardScaler", "5-NN", p.linear, 300, SOME[:2], n_test=200),
+    backtest("logistic", p.series, 1000, SOME),
+    backtest("tree", p.series, 600, SOME[:2]),
+    backtest("ridge", p.series_regression, 500, VALUES),
+    backtest("logistic", t.trend, 1000, SOME),
+    backtest("ridge", t.trend_regression, 600, VALUES),
+    backtest("ridge", t.trend_regression, 600, VALUES, "sliding", n_splits=20, max_train_size=100),
+    backtest("ridge", t.dated_panel, 120, VALUES),
+    after_backtest("logistic", p.series, 1000, SOME),
+    after_backtest("tree", p.series, 600, SOME[:2]),
+    after_backtest("ridge", p.series_regression, 500, VALUES),
+    after_backtest("logistic", t.trend, 1000, SOME),
+    after_backtest("ridge", t.trend_regression, 600, VALUES),
+    cell("panels", "ridge", t.panel, 120, VALUES, **BLOCKS),
+    cell("panels", "ridge", t.dated_panel, 120, VALUES, **BLOCKS),
+    cell("panels", "ridge", t.slow_panel, 120, VALUES, **BLOCKS),
+    cell("panels", "naive Bayes", t.sell_outs, 120, [*SOME, "f1"], **BLOCKS),
+    held_out("ridge", t.panel, 120, 120, VALUES, "frozen", "panels", **BLOCKS),
+    held_out("ridge", t.dated_panel, 120, 60, VALUES, "held out", "panels", **BLOCKS),
     cell("undeclared", "naive Bayes", p.linear, 200, ["own percent missed", "own AUC"]),
     frozen("undeclared", "naive Bayes", p.separable, 200, 100, ["own percent missed"]),
     frozen("undeclared", "logistic", p.rare, 2000, 500, ["own AUC"]),

@@ -11,11 +11,22 @@ from sklearn.frozen import FrozenEstimator
 
 from .._typing import Array
 from ..exceptions import BootstrapWarning
-from .columns import codes_of, n_rows_of
+from .columns import n_rows_of
 from .rows import Rows, read_rows
 from .targets import read_classes, read_target
+from .time_order import read_groups
+from .weights import SCORE_WEIGHT, read_weights
 
 _HELD_OUT = "_test"
+
+
+class FitArguments(NamedTuple):
+    X: Any
+    y: Any
+    groups: Any = None
+    X_test: Any = None
+    y_test: Any = None
+    params: Mapping[str, Any] = {}
 
 
 class FitData(NamedTuple):
@@ -29,15 +40,13 @@ class FitData(NamedTuple):
         return self.train if self.test is None else self.test
 
 
-def read_fit_data(
-    estimators: Sequence[Any],
-    X: Any,
-    y: Any,
-    groups: Any,
-    X_test: Any,
-    y_test: Any,
-    params: Mapping[str, Any],
-) -> FitData:
+def is_for_scores(name: str) -> bool:
+    return name == SCORE_WEIGHT or name.endswith(_HELD_OUT)
+
+
+def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: bool) -> FitData:
+    """``are_periods`` says that groups have an order in time."""
+    X, y, groups, X_test, y_test, params = given
     classifies = _check_estimators(estimators)
     if (X_test is None) != (y_test is None):
         raise ValueError("X_test and y_test go together: pass both or neither.")
@@ -45,41 +54,58 @@ def read_fit_data(
     if X_test is not None:
         _check_same_columns(X, X_test)
         targets["y_test"] = _read_target("y_test", X_test, y_test)
-    _check_not_watched(params, X, X_test)
     classes = _classes(targets, estimators) if classifies else None
 
-    n_rows = len(targets["y"])
-    held_out = {k.removesuffix(_HELD_OUT): v for k, v in params.items() if k.endswith(_HELD_OUT)}
-    params = {k: v for k, v in params.items() if v is not None and not k.endswith(_HELD_OUT)}
+    n_rows, params = len(targets["y"]), {k: v for k, v in params.items() if v is not None}
+    held_out = {
+        k.removesuffix(_HELD_OUT): params.pop(k) for k in [*params] if k.endswith(_HELD_OUT)
+    }
+    if X_test is None and held_out:
+        raise ValueError(f"{next(iter(held_out))}{_HELD_OUT} needs X_test and y_test.")
+    if X_test is not None:
+        _settle_held_out_weights(params, held_out)
+    elif "sample_weight" in params and all(isinstance(e, FrozenEstimator) for e in estimators):
+        weights = read_weights("sample_weight", params.pop("sample_weight"), n_rows)
+        params.setdefault(SCORE_WEIGHT, weights)  # there is no fit that they could be for
     per_row = {k: v for k, v in params.items() if _is_per_row(k, v, n_rows)}
     constants = {k: v for k, v in params.items() if k not in per_row}
-    levels, codes = (None, None) if groups is None else codes_of("groups", groups, n_rows)
-    train = read_rows(X, targets["y"], classes, codes, per_row, y)
-
-    held_out = {k: v for k, v in held_out.items() if v is not None}
+    levels, codes = read_groups("groups", groups, n_rows, are_periods)
+    train = read_rows(X, targets["y"], classes, codes, per_row, y, are_periods)
     if X_test is None:
-        if held_out:
-            raise ValueError(f"{next(iter(held_out))}{_HELD_OUT} needs X_test and y_test.")
         return FitData(train, None, constants, n_rows)
-    if "sample_weight" in per_row and "sample_weight" not in held_out:
+
+    y_held, groups = targets["y_test"], held_out.pop("groups", None)
+    held_levels, codes = read_groups("groups_test", groups, len(y_held), are_periods)
+    _check_held_out_groups(levels, held_levels)
+    if (weights := held_out.pop("sample_weight", None)) is not None:
+        held_out[SCORE_WEIGHT] = read_weights("sample_weight_test", weights, len(y_held))
+    test = read_rows(X_test, y_held, classes, codes, held_out, y_test, are_periods, _HELD_OUT)
+    return FitData(train, test, constants, len(test))
+
+
+def _settle_held_out_weights(params: dict[str, Any], held_out: dict[str, Any]) -> None:
+    """With ``X_test``, those are the rows that ``score_weight`` belongs to."""
+    if SCORE_WEIGHT in params:
+        held_out.setdefault(SCORE_WEIGHT, params.pop(SCORE_WEIGHT))
+    n_given = len(held_out.keys() & {"sample_weight", SCORE_WEIGHT})
+    if n_given > 1:
+        raise ValueError("score_weight and sample_weight_test both weight X_test. Pass one.")
+    if "sample_weight" in params and not n_given:
         warnings.warn(
-            "sample_weight weights the fits, but X_test is scored unweighted. Pass "
-            "sample_weight_test to weight it, or ones to confirm.",
+            "sample_weight weights the fits, but X_test is scored unweighted. Pass its weights "
+            "as score_weight, or score_weight=1 to confirm.",
             BootstrapWarning,
             stacklevel=2,
         )
-    codes = _held_out_groups(held_out.pop("groups", None), levels, len(targets["y_test"]))
-    test = read_rows(X_test, targets["y_test"], classes, codes, held_out, y_test, _HELD_OUT)
-    return FitData(train, test, constants, len(test))
 
 
 def _is_per_row(name: str, value: Any, n_rows: int) -> bool:
     """Tell a fit parameter that must follow its rows from one that must stay whole."""
     name = name.rpartition("__")[2]
-    if name == "sample_weight":
+    if name in ("sample_weight", SCORE_WEIGHT):
         return True
     # Validation sets and per-feature values can match the number of rows by chance.
-    if "eval_" in name or "feature" in name or name.endswith(("_val", "_init")):
+    if "eval_" in name or "feature" in name or name.endswith(("_val", "_valid", "_init")):
         return False
     sized = (isinstance(value, Iterable) and hasattr(value, "__len__")) or hasattr(value, "shape")
     if not sized or isinstance(value, str | Mapping) or getattr(value, "shape", None) == ():
@@ -131,41 +157,25 @@ def _check_same_columns(X: Any, X_test: Any) -> None:
     shapes: list[Any] = [getattr(data, "shape", ())[1:] for data in (X, X_test)]
     if all(shapes) and shapes[0] != shapes[1]:
         raise ValueError(
-            f"X has {shapes[0][0]} features but X_test has {shapes[1][0]}. If the evaluator is a "
-            "pipeline's last step, X_test skipped the earlier steps: wrap the whole pipeline."
+            f"X has {shapes[0][0]} features but X_test has {shapes[1][0]}. Pass both in the "
+            "same form: in a pipeline, X_test goes through the earlier steps too."
         )
     if hasattr(X, "columns") and list(X.columns) != list(getattr(X_test, "columns", X.columns)):
         raise ValueError("X_test must have the same columns as X, in the same order.")
 
 
-def _check_not_watched(params: Mapping[str, Any], X: Any, X_test: Any) -> None:
-    """Refuse early stopping on the very rows that are scored."""
-    scored = X if X_test is None else X_test
-    for name, value in params.items():
-        watched = value if name.endswith("X_val") else None
-        if name.endswith("eval_set") and isinstance(value, list) and value:
-            watched = value[-1][0]  # boosters stop on the last set
-        if watched is scored:
-            raise ValueError(
-                f"{name} holds the rows that are scored, so early stopping would see them. "
-                "Set other rows aside for it."
-            )
-
-
-def _held_out_groups(groups: Any, training_levels: Array | None, n_rows: int) -> Array | None:
-    if groups is None:
-        if training_levels is not None:
-            raise ValueError(
-                "With groups and X_test, pass groups_test too. If the held-out rows are "
-                "independent, give each a group of its own."
-            )
-        return None
-    levels, codes = codes_of("groups_test", groups, n_rows)
-    if training_levels is not None and (shared := set(levels) & set(training_levels)):
+def _check_held_out_groups(levels: Array | None, held_levels: Array | None) -> None:
+    if levels is None:
+        return
+    if held_levels is None:
+        raise ValueError(
+            "With groups and X_test, pass groups_test too. If the held-out rows are "
+            "independent, give each a group of its own."
+        )
+    if shared := set(levels) & set(held_levels):
         warnings.warn(
             f"{len(shared)} groups are in both groups and groups_test, so the score does not "
             "describe new groups.",
             BootstrapWarning,
             stacklevel=2,
         )
-    return codes

@@ -11,6 +11,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from .weights import SCORE_WEIGHT
+
 
 def routing_enabled() -> bool:
     return bool(get_config()["enable_metadata_routing"])
@@ -24,21 +26,25 @@ def fit_routes(estimator: Any, names: Collection[str]) -> dict[str, str]:
         )
         return dict(router.route_params(caller="fit", params={n: n for n in names}).estimator.fit)
     routes = {name: name for name in names}
+    prefix, last = _last_step(estimator)
     if "groups" in routes and not has_fit_parameter(estimator, "groups"):
         del routes["groups"]
+        if prefix and has_fit_parameter(last, "groups"):
+            routes.setdefault(f"{prefix}groups", "groups")
     if "sample_weight" in routes:
         del routes["sample_weight"]
-        routes.setdefault(f"{_last_step(estimator)}sample_weight", "sample_weight")
+        routes.setdefault(f"{prefix}sample_weight", "sample_weight")
     return routes
 
 
-def _last_step(estimator: Any) -> str:
-    """Give the prefix by which a pipeline, or a search around one, reaches its last step."""
+def _last_step(estimator: Any) -> tuple[str, Any]:
+    """Give the prefix that reaches a pipeline's last step, also through a search, and the step."""
     if isinstance(estimator, Pipeline):
         name, step = estimator.steps[-1]
-        return f"{name}__{_last_step(step)}"
+        prefix, last = _last_step(step)
+        return f"{name}__{prefix}", last
     is_search = hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
-    return _last_step(estimator.estimator) if is_search else ""
+    return _last_step(estimator.estimator) if is_search else ("", estimator)
 
 
 def _score_requests(scorer: Any) -> Mapping[str, Any]:
@@ -50,14 +56,21 @@ def requests_metadata(scorer: Any) -> bool:
     return any(_score_requests(scorer).values())
 
 
-def score_routes(scorer: Any, names: Collection[str]) -> dict[str, str]:
-    """Scorers get ``sample_weight`` unless they decline it, and what else they request."""
-    requests = {"sample_weight": None, **(_score_requests(scorer) if routing_enabled() else {})}
+def requests_weights(scorer: Any) -> bool:
+    return routing_enabled() and bool(_score_requests(scorer).get("sample_weight"))
+
+
+def score_routes(scorer: Any, metadata: Mapping[str, Any]) -> dict[str, str]:
+    """Scorers get the weights unless they decline them, and what else they request."""
+    requests: dict[str, Any] = {
+        "sample_weight": None,
+        **(_score_requests(scorer) if routing_enabled() else {}),
+    }
     routes: dict[str, Any] = {}
     for param, alias in requests.items():
-        if alias is True or (alias is None and param == "sample_weight"):
-            alias = param
-        if alias in names:
+        if param == "sample_weight" and alias in (None, True):
+            alias = SCORE_WEIGHT if SCORE_WEIGHT in metadata else param
+        if metadata.get(alias := param if alias is True else alias) is not None:
             routes[param] = alias
     return routes
 
@@ -65,7 +78,7 @@ def score_routes(scorer: Any, names: Collection[str]) -> dict[str, str]:
 def check_all_routed(names: Collection[str], routes: Collection[Mapping[str, str]]) -> None:
     unused = set(names).difference(*(route.values() for route in routes))
     if not routing_enabled():
-        unused.discard("sample_weight")  # a scorer that takes no weights says so itself
+        unused -= {"sample_weight", SCORE_WEIGHT}  # a scorer that takes no weights says so itself
     if unused:
         raise TypeError(
             f"Nothing takes the fit parameters {sorted(unused)}. With metadata routing on, "

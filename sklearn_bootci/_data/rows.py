@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.utils import _safe_indexing, indexable
 
 from .._typing import Array
-from .columns import column, take
+from .columns import take
 from .targets import encode
+from .time_order import PERIODS, index_dates
+from .weights import SCORE_WEIGHT, read_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +20,7 @@ class Rows:
 
     ``y`` is as estimators and functions get it. ``target`` is as kernels get it: positions
     in ``classes``, or floats when ``classes`` is None. ``origin`` holds the positions that
-    taken rows had at first.
+    taken rows had at first, and ``dates`` their ranks in a pandas index of dates.
     """
 
     X: Any
@@ -29,6 +31,7 @@ class Rows:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     origin: Array | None = None
     group_name: str = "groups"
+    dates: Array | None = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -44,6 +47,8 @@ class Rows:
             take(self.groups, indices),
             {name: take(values, indices) for name, values in self.metadata.items()},
             indices if self.origin is None else self.origin[indices],
+            self.group_name,
+            take(self.dates, indices),
         )
 
     def with_targets_of(self, indices: Array) -> "Rows":
@@ -105,19 +110,19 @@ def read_rows(
     classes: Array | None,
     groups: Array | None,
     metadata: Mapping[str, Any],
-    y_as_given: Any = None,
+    y_as_given: Any,
+    are_periods: bool,
     suffix: str = "",
 ) -> Rows:
     is_series = hasattr(y_as_given, "iloc") and y_as_given.ndim == 1
     metadata = {name: _read_metadata(name + suffix, v, len(y)) for name, v in metadata.items()}
     X, target = indexable(X)[0], encode(y, classes)
-    return Rows(X, y_as_given if is_series else y, target, classes, groups, metadata)
+    rows = Rows(X, y_as_given if is_series else y, target, classes, groups, metadata)
+    rows = replace(rows, dates=index_dates(X, y_as_given))
+    return replace(rows, group_name=PERIODS) if are_periods else rows
 
 
 def _read_metadata(name: str, values: Any, n_rows: int) -> Any:
-    if "sample_weight" not in name:
-        return indexable(values)[0]
-    weights = column(name, values, n_rows).astype(float)
-    if weights.min() < 0 or not weights.any():
-        raise ValueError(f"{name} must be non-negative, with at least one non-zero weight.")
-    return weights
+    if "sample_weight" in name or name.startswith(SCORE_WEIGHT):
+        return read_weights(name, values, n_rows)
+    return indexable(values)[0]

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold, PredefinedSplit, StratifiedShuffleSplit, check_cv
 
-from .._data.columns import n_rows_of
+from .._data.columns import n_rows_of, take
 from .._data.rows import Rows
+from .._data.time_order import PERIODS
 from .._resampling.given_splits import TrainTest, keeps_whole
 from .._resampling.samplers import typical_class
 from .._typing import Array
+
+_ORDERS_TO_TRY = 20
 
 
 def is_predefined(cv: Any) -> bool:
@@ -23,7 +26,8 @@ class Lineage:
 
     A splitter nested in another sees a subset of the rows, perhaps transformed, and
     no groups. But that subset is a training set that the outer splitter made, so it
-    can be recognised by its length and by the ups and downs of its targets.
+    can be recognised by its length and by the ups and downs of its targets. Two
+    that look alike, as in sorted data, are handed on in different orders.
     """
 
     def __init__(self, nested: bool) -> None:
@@ -34,12 +38,17 @@ class Lineage:
         self.subsets: dict[int, dict[bytes, Array]] = {}
         self._slot(np.arange(len(rows)))
 
-    def remember(self, subset: Array) -> int:
-        """Record a training set; give how much of it to use so that it has no twin."""
-        length = len(subset)
-        while self.nested and not np.array_equal(self._slot(subset[:length]), subset[:length]):
-            length -= 1
-        return length
+    def remember(self, subset: Array) -> Array:
+        """Record a training set, and give an order of its rows in which it looks like no other."""
+        order, rng = np.arange(len(subset)), np.random.default_rng(0)
+        for _ in range(_ORDERS_TO_TRY):
+            if not self.nested or np.array_equal(self._slot(subset[order]), subset[order]):
+                return order
+            order = rng.permutation(len(subset))
+        raise ValueError(
+            "The target varies too little to keep groups whole in nested inner splits. "
+            "Leave out one of the estimator's cv parameters."
+        )
 
     def find(self, n_rows: int, y: Any) -> Array:
         candidates = self.subsets.get(n_rows, {})
@@ -85,12 +94,20 @@ class InnerSplitter:
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         subset = np.arange(len(self.lineage.rows)) if X is None else self._find(X, y)
-        return len(self._splits(self.lineage.rows.take(subset)))
+        return len(self._splits_of(subset))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[TrainTest]:
         subset = self._find(X, y)
-        for train, test in self._splits(self.lineage.rows.take(subset)):
-            yield train[: self.lineage.remember(subset[train])], test
+        for train, test in self._splits_of(subset):
+            yield train[self.lineage.remember(subset[train])], test
+
+    def _splits_of(self, subset: Array) -> list[TrainTest]:
+        """Split the rows in their first order, or by time, whatever order they came in."""
+        rows = self.lineage.rows
+        is_timed = rows.groups is not None and rows.group_name == PERIODS
+        order = np.lexsort([subset, take(rows.groups, subset)] if is_timed else [subset])
+        splits = self._splits(rows.take(subset[order]))
+        return [(order[train], order[test]) for train, test in splits]
 
     def _find(self, X: Any, y: Any) -> Array:
         return self.lineage.find(n_rows_of(X), y)
@@ -114,6 +131,22 @@ class InnerSplitter:
             )
             splits = list(cv.split(rows.target, rows.target, rows.groups))
             return splits if keeps_whole(splits, rows.groups) else _split_groups(cv, rows)
+
+
+class SeededFolds:
+    """The shuffled folds that a ``TargetEncoder`` makes of a number, with a seed to set."""
+
+    def __init__(self, n_splits: int, stratified: bool) -> None:
+        self.n_splits = n_splits
+        self.stratified = stratified
+        self.random_state: int | None = None
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[TrainTest]:
+        kind = type(check_cv(self.n_splits, y, classifier=self.stratified))
+        return kind(self.n_splits, shuffle=True, random_state=self.random_state).split(X, y)
 
 
 def _split_groups(cv: Any, rows: Rows) -> list[TrainTest]:

@@ -1,91 +1,52 @@
 """Fit copies of the user's estimator, seeded and safe from leaks."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
-import sklearn
-from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import get_tags
 
 from .._data.columns import renumbered
 from .._data.routing import fit_routes
 from .._data.rows import Rows
+from .._data.weights import SCORE_WEIGHT
 from .._typing import Array
+from .._warnings import capturing
 from ..exceptions import BootstrapWarning
-from .inner_splits import InnerSplitter, Lineage, is_predefined
-
-# Histogram boosting stops early above this many rows unless told otherwise.
-_AUTO_STOPPING_ROWS = 10_000
-# scikit-learn's name for a number of threads, then LightGBM's and XGBoost's other ones.
-_THREAD_PARAMETERS = "n_jobs", "num_threads", "num_thread", "nthread", "nthreads"
-_SKLEARN_VERSION = tuple(int(part) for part in sklearn.__version__.split(".")[:2])
+from .inner_splits import InnerSplitter, Lineage, SeededFolds, is_predefined
+from .parts import (
+    encodes_by_target,
+    inner_split,
+    is_stock,
+    parts_of,
+    set_param,
+    shuffles_unseeded,
+    thread_parameters,
+    unfitted_copy,
+)
+from .validation_sets import validation_sets
 
 
 def is_pairwise(estimator: Any) -> bool:
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
 
 
-def _parts(value: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
-    """Yield every estimator and splitter in a parameter tree, with its parameters."""
-    if isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _parts(item)
-    elif isinstance(value, type):
-        return
-    elif hasattr(value, "get_params"):
-        params = {} if isinstance(value, FrozenEstimator) else value.get_params(deep=False)
-        yield value, params
-        yield from _parts(params)
-    elif hasattr(value, "get_n_splits"):
-        yield value, getattr(value, "__dict__", {})
-
-
-def _set(part: Any, name: str, value: Any) -> None:
-    # The stock set_params does no more than this, after a slow look at the signature.
-    if getattr(type(part), "set_params", BaseEstimator.set_params) is BaseEstimator.set_params:
-        object.__setattr__(part, name, value)
-    else:
-        part.set_params(**{name: value})
-
-
-def _has_cv(params: Mapping[str, Any]) -> bool:
-    return not isinstance(params.get("cv", False), bool | str)
-
-
-def _takes_splitter(part: Any, params: Mapping[str, Any]) -> bool:
-    return _has_cv(params) and not (isinstance(part, TargetEncoder) and _SKLEARN_VERSION < (1, 9))
-
-
-def _splits_rows(params: Mapping[str, Any], n_rows: int) -> bool:
-    stops = params.get("early_stopping")
-    if stops == "auto":
-        stops = n_rows > _AUTO_STOPPING_ROWS
-    elif "early_stopping" not in params:
-        stops = params.get("validation_fraction") and params.get("n_iter_no_change", True)
-    return bool(stops) or _has_cv(params) or params.get("probability") is True
-
-
-def _thread_parameters(part: Any, params: Mapping[str, Any]) -> list[str]:
-    """Name the parameters through which a part could start threads that no pool limits."""
-    # None means one job in scikit-learn, but every core in LightGBM.
-    is_stock = getattr(part.__init__, "__module__", "").startswith("sklearn.")
-    serial = (1, None) if is_stock else (1,)
-    names = [name for name in _THREAD_PARAMETERS if params.get(name, 1) not in serial]
-    # CatBoost's get_params leaves out whatever is at its default.
-    if not is_stock and "thread_count" in signature(part.__init__).parameters:
-        names.append("thread_count")
-    return names
-
-
 def _is_finite(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and bool(np.isfinite(X.sum()))
+
+
+def _warn_of_split(part: Any) -> None:
+    warnings.warn(
+        f"{type(part).__name__} splits rows internally and cannot be given groups. The interval "
+        "holds, but the model may overfit; turn that split off, or give it a cv, if you can.",
+        BootstrapWarning,
+        stacklevel=2,
+    )
 
 
 class Fitted(NamedTuple):
@@ -100,29 +61,35 @@ class Learner:
 
     If any part of it splits rows, as searches, calibration and early stopping do,
     it is fitted on the distinct rows of a draw. Copies then cannot straddle a split,
-    however deeply that is nested.
+    however deeply that is nested. The same goes for CatBoost's encoding of categories.
     """
 
     def __init__(self, estimator: Any, rows: Rows, constants: Mapping[str, Any]) -> None:
-        self.template = clone(estimator)
+        self.template = unfitted_copy(estimator)
         self.constants = constants
         self.pairwise = is_pairwise(estimator)
         self.n_classes = np.count_nonzero(rows.class_counts())
-        parts = list(_parts(self.template))
+        parts = list(parts_of(self.template))
         self.is_plain = len(parts) == 1 and type(estimator).__module__.startswith("sklearn.")
         self.frozen = [part for part, _ in parts if isinstance(part, FrozenEstimator)]
         self.unseeded = [part for part, params in parts if params.get("random_state", 0) is None]
-        self.threaded = [(p, name) for p, params in parts for name in _thread_parameters(p, params)]
-        splitting = [(part, params) for part, params in parts if _splits_rows(params, len(rows))]
-        self.splits_rows = bool(splitting)
-        self.lineage = Lineage(nested=len(splitting) > 1)
+        self.threaded = [(p, name) for p, params in parts for name in thread_parameters(p, params)]
+
+        splits = [
+            (part, own, kind) for part, own in parts if (kind := inner_split(part, own, len(rows)))
+        ]
+        encodes = any(map(encodes_by_target, [constants, *(params for _, params in parts)]))
+        self.splits_rows = bool(splits) or encodes
+        self.lineage = Lineage(nested=len(splits) > 1)
         self.rewired = False
         # What to put back, so that the model that users get shows their own parameters.
         self.originals: list[tuple[Any, str, Any]] = []
-        for part, params in splitting:
-            self._protect(part, params, grouped=rows.groups is not None)
-        names = [*rows.metadata, *constants, *["groups"] * (rows.groups is not None)]
-        self.routes = {} if self.is_frozen else fit_routes(self.template, names)
+        for part, params, kind in splits:
+            self._protect(part, params, kind, grouped=rows.groups is not None)
+        names = {*rows.metadata, *constants, *["groups"] * (rows.groups is not None)}
+        names.discard(SCORE_WEIGHT)
+        self.routes = {} if self.is_frozen else fit_routes(self.template, sorted(names))
+        self._withdraw_refused_splitters(rows)
 
     @property
     def is_frozen(self) -> bool:
@@ -135,25 +102,48 @@ class Learner:
         skipped = {"assume_finite": finite, "skip_parameter_validation": not self.splits_rows}
         return {name for name, skip in skipped.items() if skip}
 
-    def _protect(self, part: Any, params: Mapping[str, Any], grouped: bool) -> None:
-        if _takes_splitter(part, params):
-            if grouped or is_predefined(params["cv"]):
-                self.rewired = True
-                self._swap(part, "cv", params["cv"], InnerSplitter(params["cv"], self.lineage))
-        elif grouped:
-            warnings.warn(
-                f"{type(part).__name__} splits rows internally and cannot be given groups. The "
-                "interval holds, but the model may overfit; turn that split off if you can.",
-                BootstrapWarning,
-                stacklevel=2,
-            )
+    def _protect(self, part: Any, params: Mapping[str, Any], kind: str, grouped: bool) -> None:
+        if kind == "cv" and (grouped or is_predefined(params["cv"])):
+            self.rewired = True
+            self._swap(part, "cv", params["cv"], InnerSplitter(params["cv"], self.lineage))
+        elif shuffles_unseeded(part, params):
+            folds = SeededFolds(params["cv"], stratified=params["target_type"] != "continuous")
+            self._swap(part, "cv", params["cv"], folds)
+            self.unseeded.append(folds)
+        elif grouped and not (kind == "stopping" and validation_sets(part, self.constants)):
+            _warn_of_split(part)
         if params.get("early_stopping") == "auto":
             # The distinct rows may number too few to switch it on.
             self._swap(part, "early_stopping", "auto", True)
 
     def _swap(self, part: Any, name: str, original: Any, replacement: Any) -> None:
         self.originals.append((part, name, original))
-        _set(part, name, replacement)
+        set_param(part, name, replacement)
+
+    def _withdraw_refused_splitters(self, rows: Rows) -> None:
+        """Another library's ``cv`` may take only a number. Trial fits show whose does."""
+        doubtful = [
+            (part, cv)
+            for part, name, cv in self.originals
+            if name == "cv" and not is_stock(part) and (cv is None or np.isscalar(cv))
+        ]
+        # Withdraw none, then each alone, then all. If nothing helps, the cause lies elsewhere.
+        trials = [[], *([own] for own in doubtful), *[doubtful] * (len(doubtful) > 1)]
+        for withdrawn in trials if doubtful and self.rewired else ():
+            for part, cv in withdrawn:
+                set_param(part, "cv", cv)
+            if self._can_fit(rows):
+                for part, _ in withdrawn:
+                    _warn_of_split(part)
+                return
+            for part, cv in withdrawn:
+                set_param(part, "cv", InnerSplitter(cv, self.lineage))
+
+    def _can_fit(self, rows: Rows) -> bool:
+        with capturing(), suppress(Exception):
+            self.fit(rows.take(np.arange(len(rows))), seed=0)
+            return True
+        return False
 
     def fit(self, rows: Rows, seed: int, n_workers: int = 1) -> Any:
         # Copying the template with its bookkeeping is quicker than searching each clone.
@@ -162,9 +152,9 @@ class Learner:
             {id(part): part for part in self.frozen},
         )
         for offset, part in enumerate(unseeded):
-            _set(part, "random_state", seed + offset)
+            set_param(part, "random_state", seed + offset)
         for part, name in threaded if n_workers > 1 else ():
-            _set(part, name, 1)
+            set_param(part, name, 1)
         if self.rewired:
             lineage.start(rows)
         available = {**self.constants, **rows.metadata, "groups": rows.groups}

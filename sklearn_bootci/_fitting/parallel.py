@@ -28,7 +28,7 @@ _ATTEMPTS = 5
 
 def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: int) -> None:
     """Bring every model's store up to these totals."""
-    models, is_search, first = range(len(stores)), plan.design.mode == "search", stores[0]
+    models, is_search, first = range(len(stores)), plan.mode == "search", stores[0]
     n_kept = 0 if plan.in_sample else min(store.capacity()[1] for store in stores)
     folds = range(len(first.folds), n_repeats * first.fits_per_repeat)
     draws = range(len(first.draws), n_draws)
@@ -41,7 +41,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
         record(fit.log)
         if fit.error and not is_search:  # a search may try candidates that cannot be fitted
             _check_failures(plan, store, n_repeats * store.n_folds, n_draws)
-        if not is_search:
+        if plan.mode == "out_of_bag":
             score_new_repeats(store)
             pair_new_draws(store)
         advance(1)
@@ -77,7 +77,7 @@ def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
             f"In {n_lacking} of {len(fits)} fits a class had no training row "
             f"({plan.data.train.describe_rarest()}). Those models were still scored on all classes."
         )
-    return tuple(notes)
+    return *notes, *plan.notes
 
 
 def _run(plan: Plan, tasks: Sequence[Task], receive: Callable[[Task, Fit], None]) -> None:

@@ -9,7 +9,9 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn import get_config
 
+from .._data.copies import notes_on_copies
 from .._data.fit_arguments import FitData
+from .._data.responses import Responses
 from .._data.routing import check_all_routed
 from .._inference.diagnostics import check_enough_events
 from .._inference.distribution import Mode
@@ -18,11 +20,14 @@ from .._metrics.known import SCORES
 from .._metrics.parsing import resolve_metrics, try_on_model
 from .._options import Options
 from .._predictions.store import Predictions
-from .._resampling.given_splits import folds_per_repeat, read_splits
+from .._resampling.backtests import in_time_order
+from .._resampling.given_splits import TrainTest, folds_per_repeat, read_splits
 from .._resampling.samplers import MIN_UNITS, N_FOLDS, Sampler, Stream, generator
+from .._resampling.schemes import BlockBootstrap
 from .._resampling.splits import Splits, model_seed
 from .._validation import is_integer
 from .learner import Learner
+from .validation_sets import ValidationSet, check_by_features, check_by_predictions, validation_sets
 
 # This many refits show the luck of the held-out rows by themselves, so predict only those drawn.
 _MANY_DRAWS = 100
@@ -47,46 +52,78 @@ class Plan:
         if scoring is None and len({own[0].names for own in self.metrics}) > 1:
             raise ValueError("The estimators' own score methods differ. Pass scoring.")
         routes = [m.routes for own in self.metrics for m in own] + [e.routes for e in self.learners]
-        check_all_routed([*data.constants, *data.train.metadata, *data.scored.metadata], routes)
+        passed = {**data.constants, **data.train.metadata, **data.scored.metadata}
+        check_all_routed([name for name, value in passed.items() if value is not None], routes)
+        for model in range(len(models)):
+            check_by_features(self._validation_sets(model), data.scored)
 
         mode: Mode = "search" if folds else "out_of_bag" if data.test is None else "held_out"
-        mode = "fixed" if all(each.is_frozen for each in self.learners) else mode
-        sampler = self.sampler = options.sampler(data.train)
-        if mode in ("out_of_bag", "held_out"):
-            self.sampler = options.sampler(data.scored, "The held-out data", full_size=True)
-            check_enough_events(data.train, sampler.units)
-        self.splits = splits = self._splits(mode, sampler, folds)
-        shares = {"fold_share": splits.fold_share, "draw_share": -np.expm1(-sampler.drawn_share)}
-        scored = data.scored
-        if splits.given and mode == "out_of_bag":
-            scored = replace(scored, X=None).take(
-                np.unique(np.hstack([t for _, t in splits.given]))
-            )
-            Sampler(len(scored), groups=scored.groups).check_size("The rows that cv scores")
-        self.design = options.design(
-            mode, sampler, scored, given_splits=bool(splits.given), **shares
-        )
+        self.mode: Mode = "fixed" if all(each.is_frozen for each in self.learners) else mode
+        self.given = folds or self._read_cv()
+        self._follow_time()
+        self.lay_out()
+        self.notes = notes_on_copies(data.train, data.test)
         self.memory_keys: list[str | None] = []
 
-    def _splits(self, mode: Mode, sampler: Sampler, folds: Any) -> Splits:
-        cv, n_draws, seed = self.options.cv, self.options.n_resamples, self.options.seed
-        if cv is not None and mode != "out_of_bag":
+    def _validation_sets(self, model: int) -> list[ValidationSet]:
+        learner = self.learners[model]
+        return validation_sets(learner.template, learner.constants) if learner.routes else []
+
+    def _read_cv(self) -> list[TrainTest]:
+        if (cv := self.options.cv) is not None and self.mode != "out_of_bag":
             raise ValueError(
                 "cv gives the folds behind an out-of-bag estimate. With held-out rows or a "
                 "FrozenEstimator there are none, so leave it as None."
             )
-        if mode == "held_out":
+        if cv is None or is_integer(cv):
+            return []
+        remedy = (
+            "Pass a number of folds, or a splitter such as GroupKFold(). For a backtest of "
+            "periods, split the periods and pass a list of their rows."
+        )
+        return read_splits(cv, self.data.train, self.options.seed, remedy)
+
+    def _follow_time(self) -> None:
+        """Splits that only look forward make a backtest, whose rows are drawn in blocks."""
+        self.drawn_rows, options = self.data.train, self.options
+        # A search's lone split is usually a validation set that happens to come last.
+        if len(self.given) <= (self.mode == "search"):
+            return
+        if (timed := in_time_order(self.given, self.data.train)) is not None:
+            self.mode = "backtest" if self.mode == "out_of_bag" else self.mode
+            options.scheme = options.scheme if options.has_scheme else BlockBootstrap()
+            self.drawn_rows = timed if options.in_blocks else self.drawn_rows
+
+    def lay_out(self) -> None:
+        """Make the samplers and the splits; again if the blocks have been lengthened."""
+        data, options, mode = self.data, self.options, self.mode
+        sampler = self.sampler = options.sampler(self.drawn_rows)
+        scored = self.drawn_rows if data.test is None else data.test
+        if mode in ("out_of_bag", "held_out"):
+            self.sampler = options.sampler(scored, "The held-out data", full_size=True)
+            check_enough_events(data.train, sampler.units)
+        self.splits = splits = self._splits(sampler)
+        shares = {"fold_share": splits.fold_share, "draw_share": -np.expm1(-sampler.drawn_share)}
+        if self.given and mode != "search":
+            scored = replace(scored, X=None).take(np.unique(np.hstack([t for _, t in self.given])))
+            Sampler(len(scored), groups=scored.groups).check_size("The rows that cv scores")
+        if mode == "backtest":
+            options.sampler(scored, "The rows that cv scores")
+        self.design = options.design(mode, sampler, scored, given_splits=bool(self.given), **shares)
+
+    def _splits(self, sampler: Sampler) -> Splits:
+        cv, n_draws, seed = self.options.cv, self.options.n_resamples, self.options.seed
+        if self.mode == "held_out":
             n_draws = n_draws or (0 if self.options.method == "auto" else TEXTBOOK_DRAWS)
             is_few = isinstance(n_draws, str) or n_draws < _MANY_DRAWS
             return Splits(sampler, seed, test_sampler=self.sampler, scores_all_rows=is_few)
-        if mode != "out_of_bag":
-            return Splits(sampler, seed, len(folds), given=folds)
+        if self.mode != "out_of_bag":
+            return Splits(sampler, seed, len(self.given), given=self.given)
+        if self.given:
+            n_folds = folds_per_repeat(self.given, sampler.n_rows)
+            return Splits(sampler, seed, n_folds, given=self.given)
         if cv is None:
             return Splits(sampler, seed, min(N_FOLDS, sampler.n_units), n_halves=2)
-        if not is_integer(cv):
-            remedy = "Pass a number of folds, or a splitter such as GroupKFold()."
-            given = read_splits(cv, self.data.train, seed, remedy)
-            return Splits(sampler, seed, folds_per_repeat(given, sampler.n_rows), given=given)
         if cv > sampler.n_units:
             raise ValueError(f"cv={cv} is more than the {sampler.n_units} {sampler.unit_name}.")
         return Splits(sampler, seed, int(cv))
@@ -108,15 +145,21 @@ class Plan:
 
     def fit_in_full(self, model: int) -> Predictions:
         """Fit on all training rows, and try the metrics. This shows any plain error at once."""
-        rows, seed = self.data.scored, model_seed(generator(self.options.seed, Stream.MODEL))
-        started = perf_counter()
-        fitted = self.learners[model].fit(self.data.train, seed)
+        train, rows = self.data.train, self.data.scored
+        seed, started = model_seed(generator(self.options.seed, Stream.MODEL)), perf_counter()
+        # On copies, since a step may write to its input.
+        fitted = self.learners[model].fit(train.take(np.arange(len(train))), seed)
         self.fit_seconds = max(self.fit_seconds, perf_counter() - started)
-        if self.n_folds and all(metric.kernel for metric in self.metrics[model]):
-            rows = rows.take(np.arange(MIN_UNITS))  # enough to find a missing method
+        check_by_predictions(self._validation_sets(model), rows, fitted)
+        # A few rows are enough to find a missing method.
+        is_brief = self.n_folds and all(metric.kernel for metric in self.metrics[model])
+        rows = rows.take(np.arange(MIN_UNITS if is_brief else len(rows)))
         self.metrics[model], responses = try_on_model(self.metrics[model], fitted, rows)
-        design = self.design._replace(n_fits=int(self.design.mode != "fixed"))
-        responses = {} if self.n_folds else responses
+        return self.reopen(model, fitted, {} if self.n_folds else responses)
+
+    def reopen(self, model: int, fitted: Any, responses: Responses) -> Predictions:
+        """Open a store for a model that has been fitted on all training rows."""
+        design = self.design._replace(n_fits=int(self.mode != "fixed"))
         return replace(self.open_store(model), design=design, responses=responses, model=fitted)
 
     def open_store(self, model: int) -> Predictions:
@@ -129,11 +172,13 @@ class Plan:
         elif splits.scores_all_rows:
             store.scores_all_rows, store.scored_share = True, 1.0
         if rows.origin is not None:
-            store.given = np.bincount(rows.origin, minlength=self.data.n_given) > 0
+            store.given = rows.origin, self.data.n_given
         return store
 
     def standardised(self, model: int, methods: Collection[str]) -> set[str]:
         """Name the responses that folds put on a common scale, for rankings and for curves."""
+        if self.mode == "backtest":  # its forecasts are scored as they were issued
+            return set()
         rankers = [metric.reads[0] for metric in self.metrics[model] if metric.ranks]
         ranked = {next((method for method in own if method in methods), "") for own in rankers}
         # Stratified folds of rows share their prevalence, so a curve can do with their raw risks.

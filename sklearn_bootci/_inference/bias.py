@@ -5,7 +5,7 @@ from math import hypot
 
 import numpy as np
 
-from .distribution import ScoreDistribution
+from .distribution import RESCORED, ScoreDistribution
 from .variance import finite_mean, finite_variance, standard_error
 
 # A gap in the learning curve is halved at this many standard errors, and ignored well below.
@@ -108,7 +108,7 @@ def _above_worst(distribution: ScoreDistribution) -> float:
 def _bootstrap_bias(distribution: ScoreDistribution) -> float:
     """Give twice the bias that the draws show, fading out as it nears a negligible size."""
     design, sets = distribution.design, distribution.redrawn
-    if sets is None and design.mode not in ("fixed", "statistic"):
+    if sets is None and design.mode not in RESCORED:
         return 0.0  # these draws differ from the estimate in their models too
     draws, scale = (distribution.scores, design.variance_scale) if sets is None else (sets, 1.0)
     draws = draws[np.isfinite(draws)] - (distribution.estimate - distribution.gain)

@@ -12,7 +12,9 @@ import sklearn
 from .._typing import Array
 from .._version import __version__
 
-Mode: TypeAlias = Literal["out_of_bag", "held_out", "fixed", "statistic", "search"]
+Mode: TypeAlias = Literal["out_of_bag", "held_out", "fixed", "statistic", "search", "backtest"]
+# The modes whose draws score the same predictions or data again, with no refit.
+RESCORED = "fixed", "statistic", "backtest"
 
 VERSIONS = {
     "sklearn-bootci": __version__,
@@ -64,6 +66,7 @@ class MetricInfo(NamedTuple):
     n_strata: float = 1.0  # the sets of units that are drawn apart
     unseen_move: float = 0.0  # signed, by one row or group beyond the most extreme
     lone_class_share: float = 0.0  # of an average over classes: those with one row or group
+    is_weighted: bool = False
 
     @property
     def is_share(self) -> bool:
@@ -91,6 +94,8 @@ class Design(NamedTuple):
     n_failed_draws: int = 0
     versions: Mapping[str, str] = VERSIONS
     block_length: int = 1
+    reach: float = 0.0  # of the dependence, in periods, where it was measured
+    n_backtest_splits: int = 0
     fold_share: float = 0.0  # the share of the rows that a fold's model is trained on
     draw_share: float = 0.0  # and that a draw's is, not counting copies
     given_splits: bool = False  # whether the folds are the user's own

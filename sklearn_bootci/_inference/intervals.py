@@ -9,7 +9,7 @@ from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
 from .._typing import Array
 from .._validation import check_choice, check_share
 from .bias import allowances
-from .distribution import Design, MetricInfo, ScoreDistribution
+from .distribution import RESCORED, Design, MetricInfo, ScoreDistribution
 from .variance import finite_variance, standard_error
 
 Bounds = tuple[float, float]
@@ -111,7 +111,7 @@ def _log_scale(loss: float, se: float, cost: float, info: MetricInfo, z: float) 
 def _draws(distribution: ScoreDistribution) -> Array:
     """Give the valid draws, rescaled if fixed rows were drawn at another size."""
     estimate, design = distribution.estimate, distribution.design
-    if design.mode in ("fixed", "statistic") and design.variance_scale != 1:
+    if design.mode in RESCORED and design.variance_scale != 1:
         return estimate + np.sqrt(design.variance_scale) * (distribution.valid - estimate)
     return distribution.valid
 
@@ -177,7 +177,7 @@ def check_method(method: str, design: Design) -> None:
     check_choice("method", method, METHODS)
     if method == "corrected_t" and design.mode != "out_of_bag":
         needs = "the folds of an out-of-bag run"
-    elif method == "bca" and (design.mode not in ("fixed", "statistic") or design.unit == "blocks"):
+    elif method == "bca" and (design.mode not in RESCORED or design.unit == "blocks"):
         needs = "a fixed model or statistic on independent rows or groups"
     elif method != "auto" and design.out_of_fold:
         needs = "the predictions of one model, not those of several folds"

@@ -18,7 +18,8 @@ _N_RERUNS = 48
 N_REPEATS = 3
 # The default rule's draws. With the other fits, and the one that ``memory`` checks by, they come
 # to at most 60 out of bag and 30 with held-out rows.
-_DEFAULT_DRAWS = {"out_of_bag": 20, "held_out": 28, "fixed": 1000, "search": 500, "statistic": 2000}
+_DEFAULT_DRAWS = {"out_of_bag": 20, "held_out": 28}
+_DEFAULT_DRAWS |= {"fixed": 1000, "backtest": 1000, "search": 500, "statistic": 2000}
 # For "auto": the first round's draws, the Monte Carlo error to stop at as a share of the
 # interval's width, and the limit on draws and folds together.
 _WITH_FITS = 60, 0.025, 2_000

@@ -18,8 +18,9 @@ COUPLING_FROM_REFITS = 0.5
 ROW_NOISE = 1.25
 # Factors where there is nothing to measure the coupling by: theory's largest, and a typical one.
 OUT_OF_FOLD_FACTOR, OUT_OF_BAG_FACTOR = 2.0, 1.3
-# The ends of a block cut off some dependence: min(rows / block length, most) of the variance.
-BLOCK_ENDS = 5.0, 0.25
+# The ends of a block cut off min(reach / block length, most) of the variance. This much is
+# assumed, in periods, and a reach that was measured may count for more.
+ASSUMED_REACH, MOST_ASSUMED, MOST_MEASURED = 5.0, 0.25, 0.5
 # A learning curve's shape is unknown, so the gain from all rows is known to about this share.
 GAIN_ERROR = 0.5
 
@@ -44,7 +45,8 @@ def standard_error(distribution: ScoreDistribution) -> tuple[float, float]:
         return distribution.stored["se"], distribution.stored["df"]
     info, (variance, simulation_df) = distribution.info, _variance(distribution)
     if (length := distribution.design.block_length) > 1:
-        variance *= 1 + min(BLOCK_ENDS[0] / length, BLOCK_ENDS[1])
+        measured = min(distribution.design.reach / length, MOST_MEASURED)
+        variance *= 1 + max(min(ASSUMED_REACH / length, MOST_ASSUMED), measured)
     # For n units in H strata, se² = variance * n / (n - H), and 1 / df gains 1 / (n - H).
     unit_df = max(info.n_independent - info.n_strata, 1)
     variance = variance * (1 + info.n_strata / unit_df) + (GAIN_ERROR * distribution.gain) ** 2

@@ -35,6 +35,7 @@ def describe(
     n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
     on_labels = rows.classes is not None and set(metric.reads) == {("predict",)}
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
+    info = info._replace(is_weighted=weights is not None)
     if not len(rows):  # a subgroup that the user's splits never score
         return [info] * len(metric.names)
     if stratified:

@@ -17,9 +17,10 @@ from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
 from .._data.responses import PredictedRows, Responses, respond
-from .._data.routing import score_routes
+from .._data.routing import requests_weights, score_routes
 from .._data.rows import Rows
 from .._data.targets import is_text
+from .._data.weights import check_class_shares
 from ..exceptions import BootstrapWarning
 from .called import try_out
 from .declaration import Metric, Metrics, MetricSpec, declare, takes
@@ -98,9 +99,12 @@ def resolve_metrics(scoring: Any, rows: Rows, estimator: Any) -> Metrics:
             metric = replace(metric, reads=(PREDICT,))
         # What stands for an estimator's own score takes that method's requests and parameters.
         is_own = scoring is None and (isinstance(given, str) or metric.needs_X)
-        routes = score_routes(step if is_own else given, rows.metadata)
+        routes = score_routes(requester := step if is_own else given, rows.metadata)
         unweighted = is_own and not takes(step.score, "X", "y", sample_weight=None)
         metrics.append(resolve(replace(metric, routes=routes), rows, unweighted))
+        is_implied = metrics[-1].routes.get("sample_weight") == "sample_weight"
+        if is_implied and rows.classes is not None and not requests_weights(requester):
+            check_class_shares(rows.metadata["sample_weight"], rows.target, rows.labels)
     return metrics
 
 

@@ -25,6 +25,8 @@ from .store import Predictions
 MOST_SUBGROUPS = 100
 # A subgroup is judged on a metric only if that metric counts this many observations in it.
 FEWEST_TO_JUDGE = 10
+# A whole series may be only six blocks, so about three will do.
+_FEWEST_BLOCKS = 2.5
 CURVES = ("roc", "precision_recall", "calibration")
 _GRID = tuple(np.arange(1, 50) / 50)
 _N_BINS = 10
@@ -73,13 +75,13 @@ def by_subgroup(store: Predictions, labels: Any, whole: Distributions) -> list[S
     labels = as_array(labels)
     if labels.ndim == 1 and labels.dtype.kind in "Of" and any(map(is_missing, set(labels))):
         labels = np.array(["(missing)" if is_missing(value) else str(value) for value in labels])
-    n_given = len(rows if store.given is None else store.given)
+    positions, n_given = store.given or (slice(None), len(rows))
     levels, codes = codes_of("The subgroup column", labels, n_given)
     if len(levels) > MOST_SUBGROUPS:
         raise ValueError(
             f"There are {len(levels)} subgroups; the limit is {MOST_SUBGROUPS}. Bin the labels."
         )
-    codes = codes if store.given is None else codes[store.given]
+    codes = codes[positions]
     masks = {code: codes == code for code in np.unique(codes).tolist()}
     metrics = [
         replace(metric, names=tuple((code, name) for name in metric.names), subgroup=mask)
@@ -107,7 +109,11 @@ def by_subgroup(store: Predictions, labels: Any, whole: Distributions) -> list[S
 
 def _judged(distribution: ScoreDistribution, n_rows: int) -> ScoreDistribution:
     info, design = distribution.info, distribution.design
-    enough = min(info.n_units, info.n_independent) >= FEWEST_TO_JUDGE
+    n_units = min(info.n_units, info.n_independent)
+    enough = n_units >= FEWEST_TO_JUDGE
+    enough |= (
+        design.unit == "blocks" and n_units >= _FEWEST_BLOCKS and info.n_rows >= FEWEST_TO_JUDGE
+    )
     enough &= len(distribution.valid) >= (1 - MOST_UNDEFINED) * len(distribution.scores)
     estimate, data = distribution.estimate if enough else np.nan, f"{n_rows:,} rows of the subgroup"
     return replace(distribution, estimate=estimate, design=design._replace(data=data))

@@ -1,19 +1,39 @@
 """Score fixed predictions under draws."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .._inference.distribution import Distributions
+from .._data.responses import PredictedRows, Responses
+from .._data.rows import Rows
+from .._inference.distribution import Distributions, Mode
+from .._metrics.declaration import Metrics
 from .._metrics.weighted import in_subgroup, kernel_inputs, names_of, weighted_score
-from .._options import progress
+from .._options import Options, progress
 from .._resampling.draws import Draws
 from .._resampling.samplers import Stream, generator
 from .._threads import in_threads
 from .._typing import Array
+from .dependence import measure_dependence
 from .gathering import gather
 from .store import Predictions
+
+
+def open_fixed(
+    mode: Mode,
+    rows: Rows,
+    models: Mapping[Any, tuple[Metrics, Responses]],
+    options: Options,
+    **design_fields: Any,
+) -> dict[Any, Predictions]:
+    """Give a store for each model's responses to the rows, with one sampler for them all."""
+    for metrics, responses in models.values() if options.measures_blocks else ():
+        measure_dependence(options, metrics, PredictedRows(rows, responses), rows)
+    sampler = options.sampler(rows)
+    design = options.design(mode, sampler, rows, **design_fields)
+    return {name: Predictions(rows, sampler, design, *own) for name, own in models.items()}
 
 
 class FixedScores:

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from .._data.columns import codes_of, column
+from .._data.columns import column
 from .._data.responses import PredictedRows
 from .._data.rows import read_rows
 from .._data.score_columns import ScoreColumns, as_responses, read_scores
 from .._data.targets import encode, is_continuous, is_text, read_classes, read_target
+from .._data.time_order import read_groups
 from .._metrics.declaration import Metrics, MetricSpec, declare
 from .._metrics.info import quiet_scores
 from .._metrics.known import PREDICT, SCORES
 from .._metrics.parsing import name_scorers, resolve, try_metrics
 from .._options import Options
 from .._typing import Array
+from .fixed_scores import open_fixed
 from .store import Predictions
 
 # Whole numbers with more distinct values than this are counts, unless a metric needs labels.
@@ -52,9 +54,9 @@ def read_predictions(
     if classes is not None:
         scores = {name: read_scores(own, len(y), classes, labels) for name, own in y_score.items()}
         classes = max([classes, *(own.classes for own in scores.values())], key=len)
-    codes = None if groups is None else codes_of("groups", groups, len(y))[1]
+    codes = read_groups("groups", groups, len(y), options.in_blocks)[1]
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-    rows = read_rows(None, y, classes, codes, weights).lean()
+    rows = read_rows(None, y, classes, codes, weights, y_true, options.in_blocks).lean()
 
     # With pos_label, every metric sees that class as 1 and the other as 0.
     by_code, flip = rows.labels, pos_label is not None and rows.labels[:1] == [pos_label]
@@ -66,8 +68,8 @@ def read_predictions(
         metrics = [_recoded(metric, by_code) for metric in metrics]
     metrics = [resolve(replace(m, routes={k: k for k in weights}), rows) for m in metrics]
 
-    sampler, stores = options.sampler(rows), {}
-    design = options.design("fixed", sampler, rows, out_of_fold=bool(out_of_fold))
+    options.sampler(rows)  # too few rows are the first thing to say
+    models = {}
     for name in {**y_pred, **scores}:
         responses = {}
         if own := scores.get(name):
@@ -79,9 +81,8 @@ def read_predictions(
             responses["predict"] = 1 - predicted if flip else predicted
         for metric in metrics:
             _check_can_read(metric, PredictedRows(rows, responses), by_code)
-        tried = try_metrics(metrics, PredictedRows(rows, responses))
-        stores[name] = Predictions(rows, sampler, design, tried, responses)
-    return stores
+        models[name] = try_metrics(metrics, PredictedRows(rows, responses)), responses
+    return open_fixed("fixed", rows, models, options, out_of_fold=bool(out_of_fold))
 
 
 def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> MetricSpec:

@@ -63,7 +63,7 @@ class Predictions:
     is_repeated: bool = False
     scores_all_rows: bool = False  # whether each draw predicted all of the held-out rows
     scored_share: float = 0.632  # of the rows, that one draw predicts: 1 - 1/e of held-out rows
-    given: Array | None = None  # which of the user's rows these are, if only some
+    given: tuple[Array, int] | None = None  # positions among the user's rows, and their number
     folds: list[Fit] = field(default_factory=list)  # each repeat's folds, then its halves
     draws: list[Fit] = field(default_factory=list)
     repeat_scores: list[Any] = field(default_factory=list)
@@ -71,9 +71,8 @@ class Predictions:
 
     def __post_init__(self) -> None:
         # From here on, groups are the sampler's units, and positions are among these rows.
-        rows = replace(
-            self.rows, groups=self.sampler.units, group_name=self.design.unit, origin=None
-        )
+        rows = replace(self.rows, groups=self.sampler.units, group_name=self.design.unit)
+        rows = replace(rows, origin=None, dates=None)
         needs_X = any(metric.needs_X for metric in self.metrics)
         self.rows = rows if needs_X else rows.lean(any(not m.kernel for m in self.metrics))
 

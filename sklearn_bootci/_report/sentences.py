@@ -4,7 +4,7 @@ from math import isnan
 
 from .._inference.bias import allowances
 from .._inference.distribution import Distributions, ScoreDistribution
-from .._inference.variance import standard_error
+from .._inference.variance import MOST_MEASURED, standard_error
 from .tables import percent
 
 _ALL_ROWS = "the score on new data of the model fitted on all rows"
@@ -15,6 +15,10 @@ _TARGETS = {
     "fixed": "the score on new data of this one model",
     "statistic": "the statistic's value in the population",
     "search": "the score on new data of the search's winner, net of its luck in winning",
+    "backtest": (
+        "the score that the backtest's models could expect in the periods that they forecast, "
+        "which carries over to later periods only if nothing drifts"
+    ),
 }
 _PROCEDURES = {
     "out_of_bag": (
@@ -33,6 +37,11 @@ _PROCEDURES = {
     ),
     "fixed": (
         "Performance of the fixed model was estimated on {data}, and recomputed on {draws} "
+        "bootstrap draws of {resampled}."
+    ),
+    "backtest": (
+        "Performance was estimated by a backtest of {n_backtest_splits} splits, each trained "
+        "only on earlier data. Their forecasts ({data}) were pooled, and scored again on {draws} "
         "bootstrap draws of {resampled}."
     ),
     "statistic": (
@@ -80,7 +89,24 @@ def purpose(distributions: Distributions) -> str:
     )
 
 
-def caveats(distributions: Distributions) -> list[str]:
+def weighting(distributions: Distributions) -> list[str]:
+    names = [str(name) for name, own in distributions.items() if own.info.is_weighted]
+    if len(names) == len(distributions):
+        return ["The scores are weighted."]
+    return [f"The scores are weighted for {', '.join(names)} only."] if names else []
+
+
+def lasting_dependence(distributions: Distributions) -> list[str]:
+    design = next(iter(distributions.values())).design
+    if design.reach <= MOST_MEASURED * design.block_length:
+        return []
+    return [
+        "The errors drift, or depend on each other for longer than blocks of these data can "
+        "span, so the interval may be too narrow."
+    ]
+
+
+def heavy_tails(distributions: Distributions) -> list[str]:
     """Name the scores that one unseen row could move by more than their standard error."""
     names = [
         str(name)
@@ -110,6 +136,7 @@ def methods_paragraph(distributions: Distributions, compared: bool = False) -> s
     rule = _TEXTBOOK_RULES.get(design.method) or _default_rule(first)
     sentences = [
         _PROCEDURES[_kind(first)].format(**counts, **design._asdict()),
+        *weighting(distributions),
         f"The {percent(design.confidence_level)} confidence intervals {rule}.",
     ]
     if design.method == "auto":

@@ -9,7 +9,7 @@ from .._inference.differences import Contrasts, p_value
 from .._inference.distribution import Distributions, ScoreDistribution, Selection
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
-from .sentences import caveats, purpose
+from .sentences import heavy_tails, lasting_dependence, purpose, weighting
 from .tables import Block, Caption, Line, rounded
 
 # With more members than this, summaries show only the differences from one of them.
@@ -41,13 +41,15 @@ def records(distributions: Distributions, **labels: Hashable) -> list[dict[str, 
 
 def result_summary(distributions: Distributions, selection: Selection | None) -> list[Block]:
     lines = [line(own, metric=name) for name, own in distributions.items()]
+    about = [purpose(distributions), *weighting(distributions)]
+    caveats = heavy_tails(distributions) + lasting_dependence(distributions)
     if selection is None:
-        return [lines, purpose(distributions), *caveats(distributions)]
+        return [lines, *about, *caveats]
     name = next(iter(distributions))
     best = rounded(selection.best_scores[name], lines[0].high - lines[0].low)
     wins = f"Its winner won {selection.win_rates[selection.best_index]:.0%} of the draws."
     reported = f"The search itself reported {best} for {name}. {wins}"
-    return [lines, purpose(distributions), reported, *caveats(distributions)]
+    return [lines, *about, reported, *caveats]
 
 
 def member_lines(contrasts: Contrasts, member: str, counts: Mapping[Hashable, Any]) -> list[Line]:
@@ -69,9 +71,10 @@ def comparison_summary(
         blocks += [Caption(metric), member_lines(contrasts, member, counts), differences]
         if member == "model":
             blocks.append(_standing(metric, contrasts))
-        blocks += caveats({f"{metric} of {k}": own for k, own in contrasts.members.items()})
-    if member == "model":
-        blocks.append(purpose({k: next(iter(c.members.values())) for k, c in by_metric.items()}))
+        blocks += heavy_tails({f"{metric} of {k}": own for k, own in contrasts.members.items()})
+    firsts = {metric: next(iter(own.members.values())) for metric, own in by_metric.items()}
+    blocks += [purpose(firsts)] if member == "model" else []
+    blocks += weighting(firsts) + lasting_dependence(firsts)
     if max(len(each.judged) for each in by_metric.values()) > 2:
         adjusted = "adjusted (max-t)" if contrasts.adjust else "not adjusted"
         blocks.append(f"Each metric's differences are {adjusted} for the number of pairs.")

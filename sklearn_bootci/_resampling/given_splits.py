@@ -1,5 +1,6 @@
 """Read the user's own splitter, or list of splits."""
 
+import warnings
 from collections.abc import Sequence
 from copy import copy
 from typing import Any
@@ -21,7 +22,10 @@ def read_splits(cv: Any, rows: Rows, seed: int, remedy: str) -> list[TrainTest]:
     elif hasattr(cv, "random_state"):  # the user's own generator is left where it was
         object.__setattr__(cv, "random_state", copy(cv.random_state))
     positions = np.arange(len(rows))
-    given = [tuple(map(np.asarray, split)) for split in cv.split(rows.X, rows.y, rows.groups)]
+    with warnings.catch_warnings():
+        # Whether a splitter that ignores groups keeps them whole is checked below.
+        warnings.filterwarnings("ignore", "The groups parameter", module="sklearn.model_selection")
+        given = [tuple(map(np.asarray, split)) for split in cv.split(rows.X, rows.y, rows.groups)]
     if not given or not all(part.size for split in given for part in split):
         raise ValueError(
             "cv must give at least one split, with rows on both sides. A generator of splits "

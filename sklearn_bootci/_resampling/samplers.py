@@ -5,7 +5,6 @@ from functools import cached_property
 from math import ceil
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from .._typing import Array
 
@@ -148,7 +147,8 @@ class Sampler:
         return n_test
 
     def _near(self, mask: Array) -> Array:
-        return maximum_filter1d(mask, 2 * self.gap + 1) if self.gap else mask
+        """Add the rows that lie too near to the masked ones to be set against them."""
+        return mask
 
     def _per_row(self, per_unit: Array) -> Array:
         return per_unit if self.units is None else per_unit[self.units]
@@ -186,36 +186,6 @@ class Sampler:
             starts.repeat(n_picks),
             sizes.repeat(n_picks),
         )
-
-
-class BlockSampler(Sampler):
-    """Resample runs of consecutive rows, wrapping round so that the ends count fully."""
-
-    def __init__(
-        self, n_rows: int, block_length: int | None, gap: int | None, draw_size: float | None
-    ) -> None:
-        self.length = block_length or max(1, round(n_rows**0.5))
-        self.gap = ceil(self.length / 4) if gap is None else gap
-        blocks = np.arange(n_rows) * max(1, n_rows // self.length) // n_rows
-        super().__init__(n_rows, groups=blocks)
-        self.n_drawn_rows = n_rows if draw_size is None else part_of(draw_size, n_rows)
-        self.drawn_share = self.n_drawn_rows / n_rows
-        self.unit_name, self.description = "blocks", f"blocks of {self.length} consecutive rows"
-
-    def indices(self, rng: np.random.Generator) -> Array:
-        starts = rng.integers(self.n_rows, size=(ceil(self.n_drawn_rows / self.length), 1))
-        return (starts + np.arange(self.length)).ravel()[: self.n_drawn_rows] % self.n_rows
-
-    def counts(self, rng: np.random.Generator) -> Array:
-        return np.bincount(self.indices(rng), minlength=self.n_rows)
-
-    def folds(self, rng: np.random.Generator, n_folds: int) -> Array:
-        shifted = (np.arange(self.n_rows) + rng.integers(self.n_rows)) % self.n_rows
-        return shifted * n_folds // self.n_rows
-
-    def hold_out(self, rng: np.random.Generator, test_size: float) -> tuple[Array, Array]:
-        n_test = self._n_held_out(test_size, self.n_rows)
-        return self.split(np.arange(self.n_rows) >= self.n_rows - n_test)
 
 
 def typical_class(groups: Array, classes: Array) -> Array:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
 
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._data.columns import codes_of, n_rows_of
+from .._data.time_order import check_in_order, index_dates, read_groups
 from .._typing import Array, Data, RandomState
 from .._validation import check_count, check_size, seed_from
-from .samplers import BlockSampler, Sampler, Stream, generator
+from .blocks import BlockSampler
+from .samplers import Sampler, Stream, generator
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Bootstrap:
     _: KW_ONLY
     draw_size: float | None = None
     random_state: RandomState = None
+    _follows_time: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_count("n_splits", self.n_splits, 1)
@@ -64,11 +68,11 @@ class Bootstrap:
         """
         n_rows = n_rows_of(X)
         stratified = isinstance(self, StratifiedBootstrap) and y is not None
-        sampler = self._sampler(
-            n_rows,
-            codes_of("y", y, n_rows)[1] if stratified else None,
-            None if groups is None else codes_of("groups", groups, n_rows)[1],
-        )
+        if self._follows_time and groups is None:
+            check_in_order(index_dates(X, y))
+        classes = codes_of("y", y, n_rows)[1] if stratified else None
+        codes = read_groups("groups", groups, n_rows, self._follows_time)[1]
+        sampler = self._sampler(n_rows, classes, codes)
         seed = seed_from(self.random_state)
         for draw in range(self.n_splits):
             yield sampler.out_of_bag(generator(seed, Stream.DRAW, draw))
@@ -137,19 +141,21 @@ class StratifiedBootstrap(Bootstrap):
 
 @dataclass(frozen=True, kw_only=True)
 class BlockBootstrap(Bootstrap):
-    """Draw blocks of consecutive rows, for data in time order.
+    """Draw blocks of consecutive rows or periods, for data that depend on their past.
 
-    Folds are consecutive too, and ``test_size`` holds out the last rows.
+    ``groups`` are periods, such as each row's date in a panel of shops, and the rows may then
+    come in any order. Without them each row is a period, and the rows must be in time order.
+    Folds are consecutive too, and ``test_size`` holds out the last periods.
 
     Parameters
     ----------
     n_splits, draw_size, random_state
         As in :class:`Bootstrap`.
     block_length : int, default=None
-        Rows in a block; it should be several times the reach of the dependence. None
-        takes the square root of the number of rows.
+        Periods in a block. None takes the square root of their number, and as ``resampling=``
+        lengthens that to six times the measured reach of the dependence, while six blocks remain.
     gap : int, default=None
-        Rows left unused between training rows and scored rows. None takes a quarter
+        Periods left unused between training rows and scored rows. None takes a quarter
         of a block. Make it at least as long as any window that features look across.
 
     Examples
@@ -163,6 +169,7 @@ class BlockBootstrap(Bootstrap):
 
     block_length: int | None = None
     gap: int | None = None
+    _follows_time: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -171,10 +178,7 @@ class BlockBootstrap(Bootstrap):
         if self.gap is not None:
             check_count("gap", self.gap, 0)
 
-    def _sampler(self, n_rows: int, classes: Array | None, groups: Array | None) -> Sampler:
-        if groups is not None:
-            raise ValueError(
-                "BlockBootstrap cannot keep groups whole. For several independent series, "
-                "pass groups alone; for one series, leave groups out."
-            )
-        return BlockSampler(n_rows, self.block_length, self.gap, self.draw_size)
+    def _sampler(
+        self, n_rows: int, classes: Array | None, groups: Array | None, reach: float = 0.0
+    ) -> Sampler:
+        return BlockSampler(n_rows, groups, self.block_length, self.gap, self.draw_size, reach)

@@ -45,14 +45,18 @@ class Splits(NamedTuple):
             return float(np.mean(sizes)) / self.sampler.n_rows
         return 1 - 1 / self.n_folds if self.n_folds else 0.0
 
+    @property
+    def fits_per_repeat(self) -> int:
+        return self.n_folds + self.n_halves
+
     def is_half(self, number: int) -> bool:
-        return number % (self.n_folds + self.n_halves) >= self.n_folds
+        return number % self.fits_per_repeat >= self.n_folds
 
     def fold(self, number: int) -> Split:
         if self.given:
             seed = model_seed(generator(self.seed, Stream.MODEL, number))
             return Split(*self.given[number], None, seed)
-        repeat, fold = divmod(number, self.n_folds + self.n_halves)
+        repeat, fold = divmod(number, self.fits_per_repeat)
         stream, n_parts = Stream.FOLD, self.n_folds
         if self.is_half(number):
             stream, n_parts, fold = Stream.HALF, self.n_halves, fold - self.n_folds

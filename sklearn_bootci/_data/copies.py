@@ -1,0 +1,87 @@
+"""Notice when more rows are exact copies than chance explains, as after oversampling."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._typing import Array
+from .row_keys import cell_keys, joined
+from .rows import Rows
+
+# Copies matter from this many rows of a class, this share of it, and this multiple of chance.
+_FEWEST, _LEAST_SHARE, _TIMES_CHANCE = 10, 0.1, 3
+# Rows that coincide by chance often differ in their targets, and copies never do.
+_MOST_CONFLICTS = 0.25
+
+
+def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
+    """Count the scored rows that repeat an earlier row of another group."""
+    parts = [train] if test is None else [train, test]
+    keys = _keys(parts)
+    if keys is None:
+        return ()
+    target, scored = np.concatenate([rows.target for rows in parts]), parts[-1]
+    groups = np.concatenate([_groups(rows) * 2 + i for i, rows in enumerate(parts)])
+    classes = np.zeros(len(scored), dtype=int) if scored.classes is None else scored.target
+
+    def count_copies(keys: Array) -> Array:
+        own = joined(keys, target)
+        is_copy = _is_first(own + groups.astype(np.uint64)) & ~_is_first(own)
+        return np.bincount(classes, is_copy[-len(scored) :])
+
+    copies = count_copies(keys)
+    are_many = copies >= np.maximum(_FEWEST, _LEAST_SHARE * np.bincount(classes))
+    if not are_many.any():
+        return ()
+    rng = np.random.default_rng(0)
+    if _conflicts(keys, target) >= _MOST_CONFLICTS * _conflicts(keys, rng.permutation(target)):
+        return ()
+    shuffled = np.concatenate([_with_shuffled_columns(rows.X, rng) for rows in parts])
+    # Shuffling one column, such as a text, changes nothing. Its many values must do instead.
+    is_one_column = np.array_equal(np.sort(shuffled), np.sort(keys))
+    is_varied = len(np.unique(keys)) > _LEAST_SHARE * len(keys)
+    chance = 0 if is_one_column and is_varied else count_copies(shuffled)
+    if not (are_many & (copies > _TIMES_CHANCE * chance)).any():
+        return ()
+    return (
+        f"{copies.sum():,.0f} of the {len(scored):,} scored rows are exact copies of other rows, "
+        "far more than chance explains. If they were oversampled or are repeated records, the "
+        "result is too kind: oversample inside an imbalanced-learn pipeline instead, or pass "
+        "groups that join each row with its copies.",
+    )
+
+
+def _keys(parts: list[Rows]) -> Array | None:
+    """Give each row's key, or None as soon as some columns tell nearly all rows apart."""
+    keys: Any = 0
+    for number, blocks in enumerate(zip(*(cell_keys(rows.X) for rows in parts), strict=False)):
+        keys = keys + np.concatenate([block.sum(axis=1) for block in blocks])
+        if not number and np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST:
+            return None
+    return keys if np.ndim(keys) else None
+
+
+def _groups(rows: Rows) -> Array:
+    return np.arange(len(rows)) if rows.groups is None else rows.groups
+
+
+def _is_first(keys: Array) -> Array:
+    return np.bincount(np.unique(keys, return_index=True)[1], minlength=len(keys)) > 0
+
+
+def _conflicts(keys: Array, target: Array) -> int:
+    return len(np.unique(joined(keys, target))) - len(np.unique(keys))
+
+
+def _with_shuffled_columns(X: Any, rng: np.random.Generator) -> Array:
+    """Give the keys of rows whose columns are independent, with the same values in each."""
+
+    def shuffled(block: Any) -> Array:
+        if not sparse.issparse(block):
+            return rng.permuted(block, axis=0).sum(axis=1)
+        keys = np.zeros(block.shape[0], dtype=np.uint64)
+        np.add.at(keys, rng.integers(len(keys), size=block.nnz), block.data)
+        return keys
+
+    return sum(map(shuffled, cell_keys(X)))  # type: ignore[return-value]

@@ -1,0 +1,63 @@
+"""Tell equal rows by their content, whatever container or precision they come in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._typing import Array
+
+_CELLS_PER_BLOCK = 2**20
+
+
+def row_keys(X: Any) -> Array:
+    """Give one integer per row. Equal rows share it, within this process."""
+    return sum(block.sum(axis=1) for block in cell_keys(X))  # type: ignore[return-value]
+
+
+def cell_keys(X: Any) -> Iterator[Any]:
+    """Yield a few columns at a time, as integers that depend on value and column; 0 stays 0."""
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, copy=True)
+        X.sum_duplicates()
+        X.data = _mixed(_bits(X.data), X.indices)
+        yield X
+        return
+    first = 0
+    for block in _column_blocks(X):
+        columns = np.arange(first, first := first + block.shape[1])
+        yield _mixed(_bits(block), columns)
+
+
+def _column_blocks(X: Any) -> Iterator[Array]:
+    if hasattr(X, "iloc") and X.ndim == 2 and not all(kind.kind in "biuf" for kind in X.dtypes):
+        yield from (np.asarray(values)[:, None] for _, values in X.items())
+        return
+    X = np.asarray(X) if hasattr(X, "shape") else np.array(X, dtype=object)
+    X = X.reshape(len(X), -1)
+    # Numbers and text can share a table of objects, so those are read a column at a time.
+    step = 1 if X.dtype == object else max(_CELLS_PER_BLOCK // len(X), 1)
+    yield from (X[:, first : first + step] for first in range(0, X.shape[1], step))
+
+
+def _bits(values: Array) -> Array:
+    if values.dtype.kind in "mM":
+        return values.astype(np.int64).view(np.uint64)
+    try:
+        with np.errstate(over="ignore"):  # boosters hold their data in single precision
+            return (values.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
+    except (TypeError, ValueError):
+        hashes = np.fromiter((hash(str(value)) for value in values.flat), np.int64, values.size)
+        return hashes.view(np.uint64).reshape(values.shape)
+
+
+def _mixed(bits: Array, columns: Array) -> Array:
+    """Multiply by an odd number per column and fold the high bits down, so that sums differ."""
+    bits = bits * ((2 * columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15))
+    return (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+def joined(keys: Array, values: Any) -> Array:
+    """Make keys that also tell apart rows with other ``values``, such as their labels."""
+    return np.uint64(3) * keys + row_keys(np.ravel(values))

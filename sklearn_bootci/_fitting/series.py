@@ -1,0 +1,89 @@
+"""The fits that data in time order call for: a pilot for the block length, and backtests."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._data.responses import PredictedRows, Responses, respond
+from .._metrics.declaration import Metrics
+from .._metrics.parsing import resolve_metrics
+from .._metrics.weighted import methods_of
+from .._predictions.dependence import measure_dependence
+from .._predictions.fixed_scores import open_fixed
+from .._predictions.pooling import pool
+from .._predictions.store import Predictions
+from .._warnings import capturing
+from .parallel import refit
+from .plan import Plan
+
+
+def fit_final_models(plan: Plan) -> list[Predictions]:
+    """Fit every model on all training rows, and settle the length of any blocks."""
+    stores = [plan.fit_in_full(model) for model in range(len(plan.learners))]
+    if plan.mode == "backtest" or not plan.options.measures_blocks:
+        return stores
+    lengthen_blocks(plan, [store.model for store in stores])
+    return [plan.reopen(i, store.model, store.responses) for i, store in enumerate(stores)]
+
+
+def lengthen_blocks(plan: Plan, fitted: Sequence[Any]) -> None:
+    """Measure the dependence in predictions for rows that the model has not seen."""
+    rows = plan.data.scored
+    for number, model in enumerate(fitted) if plan.options.measures_blocks else ():
+        # The run itself reports a model that fails or warns.
+        with capturing(), suppress(Exception):
+            metrics = _without_model(plan, number)
+            if plan.mode == "out_of_bag":
+                responses = _predict_other_half(plan, number, metrics)
+            else:
+                responses = respond(model, rows.take(np.arange(len(rows))), methods_of(metrics))
+            measure_dependence(plan.options, metrics, PredictedRows(rows, responses), rows)
+    plan.lay_out()
+
+
+def _without_model(plan: Plan, model: int) -> Metrics:
+    """A plain error stands in for a scorer that cannot score stored predictions."""
+    metrics, rows = plan.metrics[model], replace(plan.data.scored, metadata={})
+    if not any(metric.needs_model for metric in metrics):
+        return metrics
+    plain = "neg_mean_absolute_error" if rows.classes is None else "accuracy"
+    return [m for m in metrics if not m.needs_model] + [*resolve_metrics(plain, rows, None)]
+
+
+def _predict_other_half(plan: Plan, model: int, metrics: Metrics) -> Responses:
+    rows, learner = plan.data.train, plan.learners[model]
+    periods = np.arange(len(rows)) if rows.groups is None else rows.groups
+    is_late = periods >= np.median(np.unique(periods))
+    halves, parts = (np.flatnonzero(~is_late), np.flatnonzero(is_late)), []
+    for test, train in halves, halves[::-1]:
+        fitted = learner.fit_on(rows, train, plan.options.seed % 2**30)
+        parts.append(respond(fitted.model, rows.take(test, fitted.columns), methods_of(metrics)))
+    order = np.argsort(np.concatenate(halves))
+    return {method: values[order] for method, values in pool(parts).items()}
+
+
+def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Predictions]:
+    """Fit each split, and give each model's forecasts as one set of fixed predictions."""
+    for metric in (m for own in plan.metrics for m in own if m.needs_model):
+        raise ValueError(
+            f"A backtest redraws stored predictions, but the scorer {metric.names[0]} reads the "
+            "model itself. Pass scoring, such as 'accuracy', 'r2' or a Metric."
+        )
+    plan.skip_needless_checks()
+    refit(plan, list(stores.values()), n_repeats=1, n_draws=0)
+    # Models stay paired on the splits that all of them could fit.
+    kept = [i for i in range(plan.n_folds) if not any(s.folds[i].error for s in stores.values())]
+    positions = np.sort(np.concatenate([plan.given[i][1] for i in kept]))
+    rows = plan.drawn_rows.take(positions)
+    if rows.groups is None and not np.diff(positions).all():
+        rows = replace(rows, groups=positions, group_name="rows forecast")  # drawn together
+    models = {
+        name: (store.metrics, store.pooled([store.folds[i] for i in kept]).responses)
+        for name, store in stores.items()
+    }
+    counts = {"n_fits": 1 + plan.n_folds, "n_backtest_splits": len(kept)}
+    pooled = open_fixed("backtest", rows, models, plan.options, given_splits=True, **counts)
+    return {k: replace(own, given=(positions, plan.data.n_given)) for k, own in pooled.items()}
