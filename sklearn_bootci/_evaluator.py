@@ -75,7 +75,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         The folds behind an out-of-bag estimate, which is then the score of their pooled
         predictions. A number gives one round of shuffled folds that balance classes and keep
         groups whole. None gives three rounds of 10 folds and of 2, and carries their score
-        along the learning curve to all rows.
+        along the learning curve to all rows. Splits that only look forward make a backtest.
     confidence_level : float, default=0.95
     method : {"auto", "percentile", "basic", "normal", "corrected_t", "bca"}, default="auto"
         "auto" is the rule whose coverage is measured; the others are the textbook ones.

@@ -156,7 +156,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         """Raise unless one-sided bounds, at the result's level, meet the thresholds.
 
         It fails when a bound is undefined or rests on fewer than 50 valid draws of
-        the scored rows. It warns when a pass is within Monte Carlo error of failing.
+        the scored rows; a default run always has enough. It warns when a pass is within
+        Monte Carlo error of failing.
 
         Parameters
         ----------

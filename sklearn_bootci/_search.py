@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
@@ -11,13 +12,13 @@ from ._data.fit_arguments import FitArguments, read_fit_data
 from ._fitting.parallel import refit
 from ._fitting.plan import Plan
 from ._fitting.selection import FittedSearch
-from ._inference.distribution import Selection
+from ._inference.distribution import Distributions, ScoreDistribution, Selection
 from ._inference.intervals import corrected_t_half_width
 from ._inference.monte_carlo import Budget
-from ._inference.variance import finite_mean
+from ._inference.variance import finite_mean, standard_error
 from ._metrics.parsing import is_multimetric
 from ._options import Options, progress
-from ._predictions.dependence import measure_dependence
+from ._predictions.fixed_scores import FixedScores, open_fixed
 from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
@@ -28,6 +29,7 @@ from ._validation import check_count, check_share
 from ._warnings import relaying
 
 _COUNTS_PER_BLOCK = 2**21
+_FLOOR_DRAWS = 500
 
 
 @relaying()
@@ -100,6 +102,7 @@ def bootstrap_search(
     size = max(_COUNTS_PER_BLOCK // max(len(pooled.rows), n_rows), 1)
     n_failed = fitted.n_candidates - len(stores)
     notes = (f"{n_failed} candidates failed on some split and were left out.",) if n_failed else ()
+    floors = _in_long_blocks(plan, best) if options.measures_blocks else {}
 
     def score(budget: Budget) -> Results:
         more = range(sum(len(winners) for winners, _ in blocks), budget.n_draws)
@@ -109,6 +112,7 @@ def bootstrap_search(
                 advance(len(draws))
         winners, scores = map(np.concatenate, zip(*blocks, strict=True))
         found = gather(best, pooled, finite_mean(scores, axis=0), scores)
+        found = {name: _no_narrower(own, floors.get(name)) for name, own in found.items()}
         wins = tuple((np.bincount(winners, minlength=fitted.n_candidates) / len(winners)).tolist())
         selection = Selection({k: fitted.best_score(k) for k in found}, fitted.best_index, wins)
         return {
@@ -129,20 +133,33 @@ def _predict_candidates(search: FittedSearch, plan: Plan) -> dict[int, Predictio
             "predictions. Wrap the search in BootstrapEvaluator instead."
         )
     plan.fit_seconds = search.fit_seconds
+    plan.design = plan.design._replace(n_fits=(n_models - 1) * plan.n_folds)  # besides its own
     stores = [plan.open_store(model) for model in range(n_models)]
     refit(plan, stores, n_repeats=1, n_draws=0)
     errors = [next((fit.error for fit in store.folds if fit.error), None) for store in stores]
     if errors[best]:
         raise ValueError(f"The search's winner failed on this data: {errors[best]}")
-    if plan.options.measures_blocks:
-        measure_dependence(plan.options, plan.metrics[best], stores[best].centre(), plan.drawn_rows)
-        plan.lay_out()
-    design = plan.design._replace(n_fits=(n_models - 1) * plan.n_folds)  # besides its own
-    return {
-        index: replace(store, sampler=plan.sampler, design=design)
-        for index, store, error in zip(search.survivors, stores, errors, strict=True)
-        if not error
-    }
+    return {i: s for i, s, error in zip(search.survivors, stores, errors, strict=True) if not error}
+
+
+def _in_long_blocks(plan: Plan, best: Predictions) -> Distributions:
+    """Redraw the winner's predictions in blocks that span their dependence.
+
+    The choice itself is repeated on plain blocks, since long ones leave too little out of bag.
+    """
+    pooled, options = best.centre(), copy(plan.options)
+    positions = np.arange(len(best.rows))[pooled.rows.positions]
+    positions, firsts = np.unique(positions, return_index=True)
+    models = {"": (best.metrics, pooled.take(firsts).responses)}
+    store = open_fixed("fixed", plan.drawn_rows.take(positions), models, options)[""]
+    return FixedScores([store]).distributions(_FLOOR_DRAWS)[0] if options.reach else {}
+
+
+def _no_narrower(own: ScoreDistribution, floor: ScoreDistribution | None) -> ScoreDistribution:
+    if floor is None or (se := standard_error(floor)[0]) <= standard_error(own)[0]:
+        return own
+    info = own.info._replace(min_standard_error=se, n_independent=floor.info.n_independent)
+    return replace(own, info=info)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import (
     GroupKFold,
+    GroupShuffleSplit,
     KFold,
+    LeaveOneGroupOut,
     LeaveOneOut,
     PredefinedSplit,
     RepeatedKFold,
     ShuffleSplit,
+    StratifiedGroupKFold,
     cross_val_predict,
     cross_val_score,
 )
@@ -133,6 +136,24 @@ def test_a_splitters_predictions_are_pooled(binary):
     risk = cross_val_predict(GaussianNB(), X, y, cv=KFold(), method="predict_proba")[:, 1]
     estimate = quick(scoring="roc_auc", cv=KFold()).fit(X, y).estimate_
     assert estimate == pytest.approx(roc_auc_score(y, risk), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "cv",
+    [
+        StratifiedGroupKFold(3, shuffle=True, random_state=0),
+        LeaveOneGroupOut(),
+        GroupShuffleSplit(4, test_size=0.25, random_state=0),
+        PredefinedSplit(np.arange(200) // 25 % 4),
+    ],
+    ids=lambda cv: type(cv).__name__,
+)
+def test_splitters_of_groups_give_what_cross_validate_does(binary, cv):
+    (X, y), groups = binary, np.arange(200) // 25
+    tests = cv.split(X, y, None if isinstance(cv, PredefinedSplit) else groups)
+    right = [GaussianNB().fit(X[a], y[a]).predict(X[b]) == y[b] for a, b in tests]
+    estimate = quick(cv=cv, n_resamples=4).fit(X, y, groups=groups).estimate_
+    assert estimate == pytest.approx(np.concatenate(right).mean())
 
 
 def test_a_number_of_folds_shuffles_sorted_rows_and_keeps_groups_whole(patients):

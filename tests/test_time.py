@@ -105,7 +105,6 @@ class TestBacktests:
             run.fit(*with_ids(120))
         assert len(Spy.fits) == 1
 
-    @pytest.mark.filterwarnings("ignore:r2 is undefined")
     def test_a_search_on_forward_splits_draws_blocks(self, rng):
         X, y, day = panel(rng, 3)
         search = GridSearchCV(Ridge(), {"alpha": [1, 9]}, cv=by_period(day)).fit(X, y)
@@ -204,21 +203,23 @@ class TestBlockLength:
         ]
         assert np.mean([result.ci.low < 0 < result.ci.high for result in results]) > 0.87
 
+    def test_a_search_is_no_surer_than_its_winners_backtest(self, rng):
+        (X, y, _), cv, scoring = panel(rng, 40), TimeSeriesSplit(), "neg_mean_squared_error"
+        search = GridSearchCV(Ridge(), {"alpha": [1]}, cv=cv, scoring=scoring).fit(X, y)
+        found = bci.bootstrap_search(search, X, y, n_resamples=100, random_state=0)
+        backtest = quick(Ridge(), cv=cv, scoring=scoring, n_resamples=500).fit(X, y).result_
+        assert found.standard_error == pytest.approx(backtest.standard_error)
+
     def test_the_summary_says_when_no_block_is_long_enough(self, rng):
         noise = rng.normal(size=300)
         for series, lasts in (noise, False), (noise + np.arange(300) / 30, True):
             result = bci.bootstrap_statistic(series, np.mean, n_resamples=50, **BLOCKS)
             assert ("may be too narrow" in str(result)) == lasts
 
-    @pytest.mark.parametrize(
-        "mode", ["out of bag", "reads the model", "held out", "frozen", "search"]
-    )
+    @pytest.mark.parametrize("mode", ["out of bag", "reads the model", "held out", "frozen"])
     def test_every_run_lengthens_its_blocks_unless_it_is_told(self, rng, mode):
         def length(scheme):
             options, model = {"resampling": scheme, "n_resamples": 8, "random_state": 0}, Ridge()
-            if mode == "search":
-                search = GridSearchCV(model, {"alpha": [1]}).fit(X, y)
-                return bci.bootstrap_search(search, X, y, **options).to_dict()["block_length"]
             options |= {"test_size": 0.6} if mode == "held out" else {}
             options |= {"scoring": lambda m, X, y: m.score(X, y)} if "reads" in mode else {}
             model = FrozenEstimator(model.fit(X, y)) if mode == "frozen" else model

@@ -29,6 +29,7 @@ def evaluate(rng, learner, problem, n, metrics, mode="out of bag", n_test=None, 
             train, params = test, {"groups": test.groups, "sample_weight": test.weights}
         else:
             params |= {"X_test": test.X, "y_test": test.y, "groups_test": test.groups}
+    params["score_weight"] = train.weights  # they describe the population
     evaluator = bci.BootstrapEvaluator(
         model, scoring=scoring_for(metrics), random_state=rng, **options
     )

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import sklearn_bootci as bci
 
@@ -48,6 +50,14 @@ def cases(n_rows, folder):
         "evaluator: weights": lambda: evaluator().fit(X, y, sample_weight=weights),
         "evaluator: stratified": lambda: evaluator(resampling=bci.StratifiedBootstrap()).fit(X, y),
         "evaluator: blocks": lambda: evaluator(resampling=bci.BlockBootstrap()).fit(X, y),
+        "evaluator: panel": lambda: evaluator(resampling=bci.BlockBootstrap()).fit(
+            X, y, groups=groups // 8
+        ),
+        "evaluator: backtest": lambda: evaluator(cv=TimeSeriesSplit()).fit(X, y),
+        "evaluator: around a pipeline": lambda: evaluator(
+            make_pipeline(StandardScaler(), GaussianNB())
+        ).fit(X, y),
+        "evaluator: last step": lambda: make_pipeline(StandardScaler(), evaluator()).fit(X, y),
         "evaluator: pandas, text labels": lambda: evaluator().fit(
             pd.DataFrame(X), pd.Series(y).astype(str)
         ),

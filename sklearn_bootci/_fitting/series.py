@@ -40,7 +40,7 @@ def lengthen_blocks(plan: Plan, fitted: Sequence[Any]) -> None:
                 responses = _predict_other_half(plan, number, metrics)
             else:
                 responses = respond(model, rows.take(np.arange(len(rows))), methods_of(metrics))
-            measure_dependence(plan.options, metrics, PredictedRows(rows, responses), rows)
+            measure_dependence(plan.options, metrics, PredictedRows(rows, responses))
     plan.lay_out()
 
 

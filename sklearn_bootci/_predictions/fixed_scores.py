@@ -30,7 +30,7 @@ def open_fixed(
 ) -> dict[Any, Predictions]:
     """Give a store for each model's responses to the rows, with one sampler for them all."""
     for metrics, responses in models.values() if options.measures_blocks else ():
-        measure_dependence(options, metrics, PredictedRows(rows, responses), rows)
+        measure_dependence(options, metrics, PredictedRows(rows, responses))
     sampler = options.sampler(rows)
     design = options.design(mode, sampler, rows, **design_fields)
     return {name: Predictions(rows, sampler, design, *own) for name, own in models.items()}

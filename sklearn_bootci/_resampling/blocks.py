@@ -41,6 +41,8 @@ class BlockSampler(Sampler):
         super().__init__(n_rows, groups=self.periods * max(1, n // self.length) // n)
         self.n_drawn_periods = n if draw_size is None else part_of(draw_size, n)
         self.drawn_share = self.n_drawn_periods / n
+        # A few long blocks may leave next to nothing out of bag, and its score would be wild.
+        self.least_scored_share = self.out_of_bag_share / 3
         what = "rows" if periods is None else "periods"
         self.unit_name, self.description = "blocks", f"blocks of {self.length} consecutive {what}"
 

@@ -49,6 +49,7 @@ class Sampler:
 
     length = 1
     gap = 0
+    least_scored_share = 0.0
 
     def __init__(
         self,
@@ -109,11 +110,11 @@ class Sampler:
         return repeated(self.counts(rng))
 
     def out_of_bag(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Draw training rows, with repeats, that leave at least one row to score."""
+        """Draw training rows, with repeats, that leave enough rows to score."""
         for _ in range(100):
             counts = self.counts(rng)
             scored = np.flatnonzero(~self._near(counts > 0))
-            if len(scored):
+            if len(scored) > self.least_scored_share * self.n_rows:
                 return repeated(counts), scored
         raise ValueError("The draws leave no rows to score. Lower draw_size or gap.")
 
