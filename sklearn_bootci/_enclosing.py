@@ -17,6 +17,9 @@ from ._data.columns import as_array
 # These pipelines' fit methods are known to leave their arguments as they were given.
 _READABLE = "sklearn.pipeline", "imblearn.pipeline"
 _VALIDATION = "sklearn.model_selection._validation"
+_ALL_SPLITS = "cross_validate", "cross_val_predict"
+_ONE_SPLIT = "_fit_and_score", "_fit_and_predict"
+_DATA_OPS = "skrub._data_ops"
 
 
 class PipelineCall(NamedTuple):
@@ -28,8 +31,10 @@ class PipelineCall(NamedTuple):
 
 class Enclosing(NamedTuple):
     pipelines: list[PipelineCall]  # those that end in the evaluator, from the inside out
-    groups: Any = None
-    may_hide_groups: bool = False  # a cross-validation that runs in another process or thread
+    cv: Any = None  # of the nearest search or cross-validation
+    groups: Any = None  # that it was given, for the evaluator's rows
+    is_behind_wrapper: bool = False  # which may have taken other rows than ``groups`` are for
+    is_in_worker: bool = False  # of a cross-validation that returns its estimators
 
 
 def unreadable(reason: str) -> ValueError:
@@ -40,24 +45,32 @@ def unreadable(reason: str) -> ValueError:
 
 
 def find_enclosing(evaluator: BaseEstimator) -> Enclosing:
-    inner, calls, groups = evaluator, list[PipelineCall](), None
+    inner, found, kind = evaluator, Enclosing([]), type(evaluator)
     for frame in (frames := _callers()):
-        owner = _owner(frame)
-        if _is(frame, "_fit_and_score") and frame.f_locals["estimator"] is inner:
-            return _within_split(frame, frames, Enclosing(calls, groups))
+        owner, module = _owner(frame), frame.f_globals.get("__name__", "")
+        if module.startswith(_DATA_OPS):
+            raise unreadable("it cannot rebuild a plan of skrub's DataOps")
+        if module == _VALIDATION and frame.f_code.co_name in _ONE_SPLIT:
+            model, is_kept = frame.f_locals["estimator"], frame.f_locals.get("return_estimator")
+            if model is inner or (is_kept and _holds([model], kind)):
+                found = found._replace(is_behind_wrapper=model is not inner)
+                return found if found.groups is not None else _within_split(frame, frames, found)
         if owner is None or owner is inner:
             continue
-        if isinstance(owner, type(evaluator)):
+        if isinstance(owner, kind):
             break
         if isinstance(owner, Pipeline) and owner.steps[-1][1] is inner:
-            calls.append(_read_call(owner, frame))
+            found.pipelines.append(_read_call(owner, frame))
             inner = owner
         elif isinstance(owner, Pipeline):
-            if "fit" in frame.f_code.co_name and _holds_within_a_step(owner, type(evaluator)):
+            if "fit" in frame.f_code.co_name and _holds([s for _, s in owner.steps[1:]], kind):
                 raise unreadable("it is not the last step")
-        elif vars(owner).get("best_estimator_") is inner:
-            inner, groups = owner, _groups_in(frame) if groups is None else groups
-    return Enclosing(calls, groups)
+        elif (best := vars(owner).get("best_estimator_")) is inner or _holds([best], kind):
+            if found.groups is None:
+                split_by = getattr(owner, "cv", None), _argument(frame, "groups")
+                found = Enclosing(found.pipelines, *split_by, is_behind_wrapper=best is not inner)
+            inner = owner if best is inner else inner
+    return found
 
 
 def _callers() -> Iterator[FrameType]:
@@ -73,10 +86,6 @@ def _owner(frame: FrameType) -> BaseEstimator | None:
     return owner if issubclass(type(owner), BaseEstimator) else None
 
 
-def _is(frame: FrameType, function: str) -> bool:
-    return (frame.f_globals.get("__name__"), frame.f_code.co_name) == (_VALIDATION, function)
-
-
 def _read_call(pipeline: Pipeline, frame: FrameType) -> PipelineCall:
     names, kind = frame.f_locals, type(pipeline)
     is_stock = kind.fit.__module__ in _READABLE and frame.f_code.co_name == "fit"
@@ -85,28 +94,27 @@ def _read_call(pipeline: Pipeline, frame: FrameType) -> PipelineCall:
     return PipelineCall(pipeline, names["X"], names["y"], names["params"])
 
 
-def _holds_within_a_step(pipeline: Pipeline, kind: type) -> bool:
-    """Say whether a step other than the first wraps an estimator of this kind, as a parameter."""
-    steps = (step for _, step in pipeline.steps[1:] if hasattr(step, "get_params"))
-    return any(isinstance(part, kind) for step in steps for part in step.get_params().values())
+def _holds(estimators: list[Any], kind: type) -> bool:
+    """Say whether any of them wraps an estimator of this kind, as a parameter."""
+    trees = (own.get_params() for own in estimators if hasattr(own, "get_params"))
+    return any(isinstance(part, kind) for params in trees for part in params.values())
 
 
-def _groups_in(frame: FrameType) -> Any:
+def _argument(frame: FrameType, name: str) -> Any:
     arguments = inspect.getargvalues(frame)
     keywords = arguments.locals.get(arguments.keywords or "", {})
-    return arguments.locals.get("groups", keywords.get("groups"))
+    return arguments.locals.get(name, keywords.get(name))
 
 
 def _within_split(split: FrameType, callers: Iterator[FrameType], found: Enclosing) -> Enclosing:
     """Take the groups of one split's training rows, from whatever made the splits."""
-    if found.groups is not None:
-        return found
     for frame in callers:
-        is_search = frame.f_code.co_name == "fit" and hasattr(_owner(frame), "cv")
-        if is_search or _is(frame, "cross_validate"):
-            if (groups := _groups_in(frame)) is None or frame.f_locals.get(
-                "X"
-            ) is not split.f_locals["X"]:
+        owner, name = _owner(frame), frame.f_code.co_name
+        is_search = name == "fit" and hasattr(owner, "cv")
+        if is_search or (frame.f_globals.get("__name__") == _VALIDATION and name in _ALL_SPLITS):
+            if _argument(frame, "X") is not split.f_locals["X"]:
                 return found
-            return found._replace(groups=as_array(groups)[split.f_locals["train"]])
-    return found._replace(may_hide_groups=split.f_locals["return_estimator"])
+            groups, cv = _argument(frame, "groups"), getattr(owner, "cv", _argument(frame, "cv"))
+            groups = None if groups is None else as_array(groups)[split.f_locals["train"]]
+            return found._replace(cv=cv, groups=groups)
+    return found._replace(is_in_worker=bool(split.f_locals.get("return_estimator")))

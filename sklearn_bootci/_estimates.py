@@ -8,6 +8,7 @@ import numpy as np
 
 from ._data.fit_arguments import FitArguments, read_fit_data
 from ._fitting.parallel import notes_on_fits, refit
+from ._fitting.parts import parts_of
 from ._fitting.plan import Plan
 from ._fitting.series import lengthen_blocks
 from ._inference.diagnostics import MOST_UNDEFINED, cause_of_nan, warn_once
@@ -71,6 +72,7 @@ def bootstrap_estimates(
     [1.0, 0.5, 0.7, 0.5]
     """
     options = Options(n_resamples, 0.95, "auto", resampling, n_jobs, random_state, verbose, memory)
+    options.follow(part for part, _ in parts_of(estimator) if groups is None)
     data = read_fit_data([estimator], FitArguments(X, y, groups, params=params), options.in_blocks)
     plan = Plan([estimator], data, scoring, options)
     lengthen_blocks(plan, [None])

@@ -33,6 +33,11 @@ from ._typing import (
     Scoring,
 )
 
+_GROUPS_BEHIND_WRAPPER = (
+    "The search or cross-validation around the evaluator was given groups, but a wrapper between "
+    "them does not hand those on. Put the evaluator around that wrapper, or enable metadata "
+    "routing."
+)
 _HIDDEN_GROUPS = (
     "This ran in a worker of cross_validate, which does not hand on its groups. If it was given "
     "any, they were ignored here: enable metadata routing, or set its n_jobs=None."
@@ -82,7 +87,8 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         "corrected_t" is for out-of-bag runs only, and "bca" for frozen models only.
     resampling : scheme, default=None
         :class:`Bootstrap`, :class:`StratifiedBootstrap`, :class:`GroupBootstrap` or
-        :class:`BlockBootstrap`. None draws rows, or whole groups when groups are given.
+        :class:`BlockBootstrap`. None draws rows, whole groups when groups are given, or
+        blocks when a search inside or around the evaluator splits by time.
     test_size : float or int, default=None
         Share or number of rows (of groups, when they are given) to hold out.
     n_jobs : int, default=None
@@ -202,16 +208,19 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
             self.memory,
             self.cv,
         )
-        calls, outer_groups, may_hide_groups = find_enclosing(self)
+        around = find_enclosing(self)
         lacks_groups = groups is None and not routing_enabled()  # routing would have brought them
-        groups = outer_groups if lacks_groups else groups
+        if lacks_groups and (groups := around.groups) is not None and around.is_behind_wrapper:
+            raise ValueError(_GROUPS_BEHIND_WRAPPER)
+        if groups is None:
+            options.follow([around.cv])
         given = FitArguments(X, y, groups, X_test, y_test, {**params, "score_weight": score_weight})
         run = self.estimator, given, self.scoring, self.test_size, options
-        if needs_refits(calls, self.estimator):
-            result, self.estimator_ = evaluate_pipeline(calls, *run)
+        if needs_refits(around.pipelines, self.estimator):
+            result, self.estimator_ = evaluate_pipeline(around.pipelines, *run)
         else:
             result, self.estimator_ = evaluate_one(*run)
-        if lacks_groups and may_hide_groups:
+        if lacks_groups and around.is_in_worker:
             result = replace(result, _notes=(*result._notes, _HIDDEN_GROUPS))
         self.result_: BootstrapResult[Scoring] = result
         self.ci_, self.scores_, self.estimate_ = result.ci, result.scores, result.estimate

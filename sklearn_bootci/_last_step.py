@@ -14,7 +14,7 @@ from ._data.fit_arguments import FitArguments, is_for_scores, read_fit_data
 from ._data.routing import routing_enabled
 from ._data.row_keys import row_keys
 from ._enclosing import PipelineCall, unreadable
-from ._fitting.learner import Learner
+from ._fitting.learner import Learner, is_pairwise
 from ._options import Options
 from ._procedure import evaluate_one, hold_out
 from ._resampling.samplers import Stream, generator
@@ -70,7 +70,8 @@ def _whole_pipeline(calls: Calls, estimator: Any, given: FitArguments) -> tuple[
             if "X_test" not in raw:
                 raise unreadable("X_test reaches it under another name, already transformed")
             X_test = raw["X_test"]
-    return whole, given._replace(X=outermost.X, y=outermost.y, X_test=X_test, params=params)
+    raw_data = outermost.X, outermost.y, given.groups, X_test, given.y_test
+    return whole, FitArguments(*raw_data, params, depth=len(calls))
 
 
 def _prefixed(calls: Calls, own: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,7 +115,7 @@ def _fit_last_step(
     own = FitArguments(given.X, given.y, given.groups if has_same_rows else None, params=params)
     with capturing():  # the run has given each of these warnings
         data = read_fit_data([fitted], own, options.in_blocks)
-        if has_same_rows and not isinstance(fitted, FrozenEstimator):
+        if has_same_rows and not (isinstance(fitted, FrozenEstimator) or is_pairwise(fitted)):
             data = hold_out(data, [fitted], test_size, options)
         seed = model_seed(generator(options.seed, Stream.MODEL))
         return Learner(fitted, data.train, data.constants).fit(data.train, seed)

@@ -1,11 +1,12 @@
 """The options that all entry points share, checked once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any
 
+from sklearn.model_selection import TimeSeriesSplit
 from sklearn.utils.validation import check_memory
 
 from ._data.rows import Rows
@@ -64,6 +65,12 @@ class Options:
         self.seed, self.memory = seed_from(random_state), memory
         self.n_jobs, self.verbose = n_jobs, verbose
         self.has_scheme, self.reach = resampling is not None, 0.0
+
+    def follow(self, splitters: Iterable[Any]) -> None:
+        """Unless a scheme was given, draw blocks if one of the user's splitters goes by time."""
+        for own in () if self.has_scheme else splitters:
+            if isinstance(own, TimeSeriesSplit | BlockBootstrap):
+                self.scheme = BlockBootstrap(block_length=getattr(own, "block_length", None))
 
     @property
     def in_blocks(self) -> bool:

@@ -12,6 +12,7 @@ from ._data.fit_arguments import FitArguments, FitData, read_fit_data
 from ._data.rows import Rows
 from ._fitting.learner import is_pairwise
 from ._fitting.parallel import notes_on_fits, refit
+from ._fitting.parts import parts_of
 from ._fitting.plan import Plan
 from ._fitting.series import fit_final_models, run_backtest
 from ._inference.diagnostics import check_estimate, check_resamples, warn_once
@@ -47,6 +48,7 @@ def evaluate(
 ) -> tuple[Results, list[Any]]:
     """Give each estimator's result, and its model fitted on all training rows."""
     unfitted, several = list(estimators.values()), is_multimetric(scoring)
+    options.follow(part for part, _ in parts_of(unfitted) if given.groups is None)
     data = read_fit_data(unfitted, given, options.in_blocks)
     plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
     stores = dict(zip(estimators, fit_final_models(plan), strict=True))

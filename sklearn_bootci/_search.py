@@ -22,7 +22,7 @@ from ._predictions.fixed_scores import FixedScores, open_fixed
 from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
-from ._resampling.schemes import BlockBootstrap, Bootstrap
+from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
 from ._typing import Array, Data, Estimator, MemoryLike, RandomState
 from ._validation import check_count, check_share
@@ -86,12 +86,11 @@ def bootstrap_search(
     True
     """
     fitted = FittedSearch(search)
-    cv, scoring = fitted.search.cv, fitted.search.scoring
-    if resampling is None and isinstance(cv, BlockBootstrap):
-        resampling = BlockBootstrap(block_length=cv.block_length)
+    scoring = fitted.search.scoring
     options = Options(
         n_resamples, confidence_level, method, resampling, n_jobs, random_state, verbose, memory
     )
+    options.follow([fitted.search.cv])
     given = FitArguments(X, y, groups, params=params)
     data = read_fit_data([fitted.search.estimator], given, options.in_blocks)
     splits = fitted.splits(data.train, options.seed)

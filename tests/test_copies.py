@@ -25,6 +25,10 @@ FORMS = {
         pd.DataFrame(X).rename(columns=str).assign(kind=np.where(X[:, 0] > 0, "a", None))
     ),
     "polars": lambda X: pl.DataFrame(X),
+    "mixed polars": lambda X: pl.DataFrame(X).with_columns(
+        kind=pl.lit("a", pl.Categorical), when=pl.datetime(2024, 1, 1), tags=pl.lit([1, 2])
+    ),
+    "ragged": lambda X: [np.tile(row, (2, 1 + int(row[0] > 0))) for row in X],
     "texts": lambda X: [f"{row[0]:.5f}" for row in X],
     "whole numbers": lambda X: (5 * X).astype(int),
 }
@@ -72,6 +76,11 @@ def test_categories_coincide_by_chance(seed, n_columns, n_levels, one_hot, is_ra
     X = rng.integers(n_levels, size=(500, n_columns))
     y = X[:, 0] / n_levels + rng.normal(0, 0.4, 500) > (1.2 if is_rare else 0.5)
     assert COPIES not in summary(np.eye(n_levels)[X].reshape(500, -1) if one_hot else X, y)
+
+
+def test_blank_rows_are_no_sign_of_resampling(rng):
+    X = rng.normal(size=(400, 5)) * (rng.random((400, 1)) < 0.7)
+    assert COPIES not in summary(X, X[:, 0] > 0)
 
 
 def test_nor_are_real_tables_or_exact_rules_suspected(rng):

@@ -143,7 +143,7 @@ def test_a_splitters_predictions_are_pooled(binary):
     [
         StratifiedGroupKFold(3, shuffle=True, random_state=0),
         LeaveOneGroupOut(),
-        GroupShuffleSplit(4, test_size=0.25, random_state=0),
+        GroupShuffleSplit(4, test_size=0.5, random_state=0),
         PredefinedSplit(np.arange(200) // 25 % 4),
     ],
     ids=lambda cv: type(cv).__name__,

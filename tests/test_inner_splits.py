@@ -9,9 +9,10 @@ import pytest
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import RFECV
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
+from sklearn.linear_model import LassoCV, LogisticRegression, RidgeClassifierCV
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
@@ -171,6 +172,14 @@ def test_a_seed_reproduces_target_encoding(rng, target_type):
     assert clone(run).fit(X, y).ci_ == run.fit(X, y).ci_
     assert len(set(run.estimator_[0].fit_transform(X, y)[X[:, 0] == 1, 0])) > 1
     assert run.estimator_[0].cv == 5
+
+
+def test_a_target_that_is_turned_upside_down_still_finds_its_groups(patients):
+    X, _, groups = patients
+    model = TransformedTargetRegressor(
+        LassoCV(cv=2, alphas=[0.1]), func=np.negative, inverse_func=np.negative
+    )
+    assert quick(model, n_resamples=3, cv=2).fit(X, X[:, 0], groups=groups).estimate_ > 0.9
 
 
 class Selector(Spy):

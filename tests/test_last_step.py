@@ -12,17 +12,20 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import (
+    FixedThresholdClassifier,
     GridSearchCV,
     GroupKFold,
     HalvingGridSearchCV,
     RandomizedSearchCV,
+    TimeSeriesSplit,
+    cross_val_predict,
     cross_validate,
 )
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
@@ -153,6 +156,34 @@ def test_a_frozen_model_behind_frozen_steps_is_not_refitted(binary):
     assert pipeline[-1].ci_ == quick(model).fit(scaler.transform(X), y).ci_
 
 
+def test_a_search_by_time_inside_or_around_it_brings_blocks(binary):
+    options = {"param_grid": {}, "cv": TimeSeriesSplit(2)}
+    around = GridSearchCV(brief(), **options).fit(*binary).best_estimator_
+    for evaluator in around, brief(GridSearchCV(GaussianNB(), **options)).fit(*binary):
+        assert "draws of blocks" in str(evaluator.result_)
+
+
+def test_earlier_steps_split_their_rows_as_the_users_own_do():
+    (X, y), groups = with_ids(60), np.arange(60) % 20
+    select = SequentialFeatureSelector(Spy.reset(), n_features_to_select=1, cv=2)
+    pipeline = make_pipeline(select, held_out(test_size=0.3))
+    pipeline.fit(np.c_[X, X], y, bootstrapevaluator__groups=groups)
+    assert all(set(groups[train]) & set(groups[test]) for _, train, test in Spy.calls)
+
+
+def test_a_precomputed_last_step_still_predicts(binary):
+    last = held_out(KNeighborsClassifier(metric="precomputed"), test_size=0.3)
+    pipeline = make_pipeline(KNeighborsTransformer(n_neighbors=8), last).fit(*binary)
+    assert pipeline.score(*binary) > 0.7
+
+
+def test_a_plan_of_skrubs_is_refused(noise):
+    skrub = pytest.importorskip("skrub")
+    X, y = skrub.X(noise[0]), skrub.y(noise[1])
+    with pytest.raises(RuntimeError, match=WRAP):
+        X.skb.apply(SelectKBest(), y=y).skb.apply(brief(), y=y)
+
+
 class Overriding(Pipeline):
     def fit(self, X, y):
         return super().fit(X[:, np.argsort(X[y == 1].mean(axis=0))[:20]], y)
@@ -221,6 +252,20 @@ class TestGroupsAround:
         train, first = found["indices"]["train"][0], found["estimator"][0]
         assert first.ci_ == clone(first).fit(X[train], y[train], groups=groups[train]).ci_
         assert "worker" not in str(first.result_)
+
+    def test_a_wrapper_that_hides_them_is_refused(self, patients):
+        X, y, groups = patients
+        model, cv = FixedThresholdClassifier(self.evaluator()), GroupKFold(2)
+        with pytest.raises(ValueError, match="enable metadata routing"):
+            GridSearchCV(model, {"threshold": [0.5]}, cv=cv).fit(X, y, groups=groups)
+        with pytest.raises(ValueError, match="enable metadata routing"):
+            cross_validate(model, X, y, groups=groups, cv=cv, return_estimator=True)
+
+    def test_cross_val_predict_hands_them_on(self, patients):
+        X, y, groups = patients
+        options = {"groups": groups, "cv": GroupKFold(2)}
+        found = cross_val_predict(brief(cv=GroupKFold(2)), X, y, **options)
+        np.testing.assert_array_equal(found, cross_val_predict(GaussianNB(), X, y, **options))
 
     def test_a_worker_says_that_it_cannot_see_them(self, patients):
         X, y, groups = patients

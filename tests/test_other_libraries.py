@@ -12,6 +12,7 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from xgboost import XGBClassifier
+from xgboost.callback import EarlyStopping
 
 from sklearn_bootci import BootstrapWarning
 
@@ -106,6 +107,10 @@ FORMS = {
     "single precision": (xgboost, lambda X, y: {"eval_set": ([X.astype("float32"), y.tolist()],)}),
     "frame": (xgboost, lambda X, y: {"eval_set": [(pd.DataFrame(X), pd.Series(y))]}),
     "sparse": (xgboost, lambda X, y: {"eval_set": [(sparse.csr_matrix(X), y)]}),
+    "named set": (
+        lambda: XGBClassifier(callbacks=[EarlyStopping(rounds=3, data_name="validation_0")]),
+        lambda X, y: {"eval_set": [(X, y), (-X, ~y & 1)]},
+    ),
     "lists": (Spy, lambda X, y: {"eval_set": (X.tolist(), y.tolist())}),
     "X_val": (Spy, lambda X, y: {"X_val": X[:40], "y_val": y[:40]}),
 }
@@ -132,6 +137,18 @@ def test_also_in_a_pool_of_categories_or_behind_earlier_steps(table, binary):
         brief(make_pipeline(StandardScaler(), xgboost())).fit(
             X[:100], y[:100], X_test=X[100:], y_test=y[100:], **params
         )
+
+
+@pytest.mark.parametrize("test_size", [None, 0.3])
+def test_or_by_the_order_of_their_targets(binary, test_size):
+    X, y = binary
+    with pytest.raises(ValueError, match=SCORED):
+        brief(xgboost(), test_size=test_size).fit(X, y, eval_set=[(np.exp(X), y)])
+
+
+def test_a_set_that_is_only_plotted_may_hold_scored_rows(binary):
+    run = brief(XGBClassifier(n_estimators=3), cv=2).fit(*binary, eval_set=[binary], verbose=False)
+    assert run.ci_ == clone(run).fit(*binary).ci_
 
 
 @pytest.mark.parametrize("n_levels", [2, 4, 8, 1000])

@@ -93,6 +93,26 @@ class TestBacktests:
         with pytest.raises(ValueError, match="both sides"):
             quick(Spy(), cv=TimeSeriesSplit(3)).fit(X, y, groups=np.arange(120) // 7)
 
+    @pytest.mark.parametrize(
+        "day", [DAYS[::-1], np.arange(120)[::-1], DAYS[np.arange(120) * 7 % 120]]
+    )
+    def test_groups_that_are_dates_or_run_backwards_are_not_reordered(self, day):
+        with pytest.raises(ValueError, match="Sort the rows by time"):
+            quick(Spy(), cv=TimeSeriesSplit(3)).fit(*with_ids(120), groups=day)
+
+    def test_splits_that_often_cut_through_a_date_are_named(self, rng):
+        X = pd.DataFrame(rng.normal(size=(460, 2)), index=DAYS[:23].repeat(20))
+        quick(Ridge(), cv=TimeSeriesSplit(3)).fit(X, rng.normal(size=460))
+        with pytest.warns(bci.BootstrapWarning, match="other rows of the same date"):
+            quick(Ridge(), cv=TimeSeriesSplit(30)).fit(X, rng.normal(size=460))
+
+    def test_a_validation_set_must_come_from_the_past(self):
+        X, y = with_ids(120)
+        X, run = pd.DataFrame(X, index=DAYS), quick(Spy(), cv=TimeSeriesSplit(3))
+        run.fit(X[:100], y[:100], eval_set=[(X[:20], y[:20])])
+        with pytest.raises(ValueError, match="the future"):
+            run.fit(X[:100], y[:100], eval_set=[(X[100:], y[100:])])
+
     def test_models_are_compared_on_the_same_forecasts(self, rng):
         X, y, _ = panel(rng, 3)
         models, cv = {"good": Ridge(), "same": Ridge(), "flat": Ridge(1e9)}, TimeSeriesSplit()
@@ -129,6 +149,10 @@ class TestPeriods:
             lambda day: DAYS[day].strftime("%Y-%m-%d").tolist(),
             lambda day: DAYS[day].to_period("D"),
             lambda day: pl.Series(DAYS[day].date.tolist()),
+            lambda day: pl.Series(DAYS[day].strftime("%Y-%m-%d").tolist(), dtype=pl.Categorical),
+            lambda day: pl.Series(
+                [f"d{n}" for n in day], dtype=pl.Enum(f"d{n}" for n in range(120))
+            ),
             lambda day: pd.Categorical.from_codes(day, DAYS.strftime("%d %b"), ordered=True),
         ],
     )

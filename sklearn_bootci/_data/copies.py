@@ -28,6 +28,11 @@ def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
     def count_copies(keys: Array) -> Array:
         own = joined(keys, target)
         is_copy = _is_first(own + groups.astype(np.uint64)) & ~_is_first(own)
+        # One row that recurs, such as a blank one, is no sign of resampling.
+        values, counts = np.unique(own, return_counts=True)
+        is_copy &= (own != values[counts.argmax()]) | (
+            counts.max() <= _TIMES_CHANCE * _second(counts)
+        )
         return np.bincount(classes, is_copy[-len(scored) :])
 
     copies = count_copies(keys)
@@ -57,9 +62,14 @@ def _keys(parts: list[Rows]) -> Array | None:
     keys: Any = 0
     for number, blocks in enumerate(zip(*(cell_keys(rows.X) for rows in parts), strict=False)):
         keys = keys + np.concatenate([block.sum(axis=1) for block in blocks])
-        if not number and np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST:
+        is_due = not number & (number + 1)  # after 1, 2, 4, ... blocks
+        if is_due and np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST:
             return None
     return keys if np.ndim(keys) else None
+
+
+def _second(counts: Array) -> int:
+    return int(np.sort(counts)[-2:][0])
 
 
 def _groups(rows: Rows) -> Array:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..exceptions import BootstrapWarning
 from .columns import n_rows_of
 from .rows import Rows, read_rows
 from .targets import read_classes, read_target
-from .time_order import read_groups
+from .time_order import are_dates, read_groups
 from .weights import SCORE_WEIGHT, read_weights
 
 _HELD_OUT = "_test"
@@ -27,6 +28,7 @@ class FitArguments(NamedTuple):
     X_test: Any = None
     y_test: Any = None
     params: Mapping[str, Any] = {}
+    depth: int = 0  # how many of the estimator's pipelines are around the evaluator
 
 
 class FitData(NamedTuple):
@@ -34,6 +36,7 @@ class FitData(NamedTuple):
     test: Rows | None
     constants: dict[str, Any]  # the fit parameters that are not per row
     n_given: int  # how many rows the user passed in the array that the scored rows are from
+    depth: int
 
     @property
     def scored(self) -> Rows:
@@ -46,7 +49,7 @@ def is_for_scores(name: str) -> bool:
 
 def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: bool) -> FitData:
     """``are_periods`` says that groups have an order in time."""
-    X, y, groups, X_test, y_test, params = given
+    X, y, groups, X_test, y_test, params, depth = given
     classifies = _check_estimators(estimators)
     if (X_test is None) != (y_test is None):
         raise ValueError("X_test and y_test go together: pass both or neither.")
@@ -71,8 +74,9 @@ def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: b
     constants = {k: v for k, v in params.items() if k not in per_row}
     levels, codes = read_groups("groups", groups, n_rows, are_periods)
     train = read_rows(X, targets["y"], classes, codes, per_row, y, are_periods)
+    train = replace(train, dates=codes) if are_dates(levels) else train
     if X_test is None:
-        return FitData(train, None, constants, n_rows)
+        return FitData(train, None, constants, n_rows, depth)
 
     y_held, groups = targets["y_test"], held_out.pop("groups", None)
     held_levels, codes = read_groups("groups_test", groups, len(y_held), are_periods)
@@ -80,7 +84,7 @@ def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: b
     if (weights := held_out.pop("sample_weight", None)) is not None:
         held_out[SCORE_WEIGHT] = read_weights("sample_weight_test", weights, len(y_held))
     test = read_rows(X_test, y_held, classes, codes, held_out, y_test, are_periods, _HELD_OUT)
-    return FitData(train, test, constants, len(test))
+    return FitData(train, test, constants, len(test), depth)
 
 
 def _settle_held_out_weights(params: dict[str, Any], held_out: dict[str, Any]) -> None:

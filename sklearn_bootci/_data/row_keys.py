@@ -1,6 +1,6 @@
 """Tell equal rows by their content, whatever container or precision they come in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,14 +31,23 @@ def cell_keys(X: Any) -> Iterator[Any]:
 
 
 def _column_blocks(X: Any) -> Iterator[Array]:
+    for table in _tables(X):
+        table = table.reshape(len(table), -1)
+        # Numbers and text can share a table of objects, so those are read a column at a time.
+        step = 1 if table.dtype == object else max(_CELLS_PER_BLOCK // len(table), 1)
+        yield from (table[:, first : first + step] for first in range(0, table.shape[1], step))
+
+
+def _tables(X: Any) -> Iterable[Array]:
+    """Give one array or, where the columns or the rows are of different kinds, what will do."""
     if hasattr(X, "iloc") and X.ndim == 2 and not all(kind.kind in "biuf" for kind in X.dtypes):
-        yield from (np.asarray(values)[:, None] for _, values in X.items())
-        return
-    X = np.asarray(X) if hasattr(X, "shape") else np.array(X, dtype=object)
-    X = X.reshape(len(X), -1)
-    # Numbers and text can share a table of objects, so those are read a column at a time.
-    step = 1 if X.dtype == object else max(_CELLS_PER_BLOCK // len(X), 1)
-    yield from (X[:, first : first + step] for first in range(0, X.shape[1], step))
+        return (np.asarray(values) for _, values in X.items())
+    try:
+        return [np.asarray(X) if hasattr(X, "shape") else np.array(X, dtype=object)]
+    except (TypeError, ValueError):
+        if hasattr(X, "columns"):
+            return (np.asarray(X[name]) for name in getattr(X, "column_names", X.columns))
+        return [np.fromiter(X, dtype=object)]
 
 
 def _bits(values: Array) -> Array:
@@ -48,8 +57,16 @@ def _bits(values: Array) -> Array:
         with np.errstate(over="ignore"):  # boosters hold their data in single precision
             return (values.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     except (TypeError, ValueError):
-        hashes = np.fromiter((hash(str(value)) for value in values.flat), np.int64, values.size)
+        hashes = np.fromiter(
+            (hash(_content(value)) for value in values.flat), np.int64, values.size
+        )
         return hashes.view(np.uint64).reshape(values.shape)
+
+
+def _content(value: Any) -> bytes | str:
+    return (
+        value.tobytes() if isinstance(value, np.ndarray) and value.dtype != object else str(value)
+    )
 
 
 def _mixed(bits: Array, columns: Array) -> Array:

@@ -20,7 +20,7 @@ class Rows:
 
     ``y`` is as estimators and functions get it. ``target`` is as kernels get it: positions
     in ``classes``, or floats when ``classes`` is None. ``origin`` holds the positions that
-    taken rows had at first, and ``dates`` their ranks in a pandas index of dates.
+    taken rows had at first, and ``dates`` their ranks by date, where that is known.
     """
 
     X: Any

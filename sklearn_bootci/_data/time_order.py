@@ -1,5 +1,6 @@
 """When each row happened: from periods given as groups, or from a pandas index of dates."""
 
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,10 @@ def read_groups(
 def _declared_order(values: Any) -> dict[Any, int] | None:
     """Rank the categories of an ordered pandas categorical, or of a polars enum."""
     dtype = getattr(values, "dtype", None)
-    if not (hasattr(dtype, "categories") and getattr(dtype, "ordered", True)):
+    categories = getattr(dtype, "categories", None)
+    if not (hasattr(categories, "shape") and getattr(dtype, "ordered", True)):
         return None
-    categories = column("categories", dtype.categories)  # type: ignore[union-attr]
-    return {category: rank for rank, category in enumerate(categories.tolist())}
+    return {own: rank for rank, own in enumerate(column("categories", categories).tolist())}
 
 
 def _as_dates(name: str, texts: Array) -> Array:
@@ -50,14 +51,22 @@ def _as_dates(name: str, texts: Array) -> Array:
         ) from None
 
 
-def index_dates(*containers: Any) -> Array | None:
-    """Rank the rows by a pandas index of dates. Of several, one that is in order comes first."""
+def date_index(*containers: Any) -> Any:
+    """Find a pandas index of dates, or a level of one. Of several, one in order comes first."""
     indexes = [data.index for data in containers if hasattr(data, "iloc")]
     levels = [index.get_level_values(i) for index in indexes for i in range(index.nlevels)]
     dated = [level for level in levels if level.inferred_type in _DATES]
-    if not dated:
-        return None
-    return max(dated, key=lambda level: level.is_monotonic_increasing).factorize(sort=True)[0]
+    return max(dated, key=lambda level: level.is_monotonic_increasing, default=None)
+
+
+def index_dates(*containers: Any) -> Array | None:
+    """Rank the rows by their index of dates."""
+    index = date_index(*containers)
+    return None if index is None else index.factorize(sort=True)[0]
+
+
+def are_dates(levels: Array | None) -> bool:
+    return levels is not None and isinstance(levels[0], date | np.datetime64)
 
 
 def is_in_order(dates: Array | None) -> bool:

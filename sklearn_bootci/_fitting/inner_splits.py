@@ -54,13 +54,15 @@ class Lineage:
         candidates = self.subsets.get(n_rows, {})
         if len(candidates) == 1 and self._may_be(only := next(iter(candidates.values())), y):
             return only
-        if y is None or _pattern(y) not in candidates:
+        # A transformed target, such as a reciprocal, may fall wherever the first one rose.
+        patterns = [] if y is None else [_pattern(y), _pattern(y, np.less)]
+        if (known := next((own for own in patterns if own in candidates), None)) is None:
             raise ValueError(
                 "A step inside the estimator adds, drops or reorders rows before an inner "
                 "split, so that split cannot follow the groups or predefined folds. Move "
-                "the step inside the estimator that splits."
+                "the step inside the estimator that splits, as in a GridSearchCV around both."
             )
-        return candidates[_pattern(y)]
+        return candidates[known]
 
     def _may_be(self, subset: Array, y: Any) -> bool:
         """Allow for classes that were merged on the way, as by one-versus-rest."""
@@ -74,9 +76,9 @@ class Lineage:
         return same_length.setdefault(_pattern(self.rows.target[subset]), subset)
 
 
-def _pattern(y: Any) -> bytes:
+def _pattern(y: Any, rises: np.ufunc = np.greater) -> bytes:
     y = np.ravel(y)
-    return np.packbits(y[1:] > y[:-1]).tobytes()
+    return np.packbits(rises(y[1:], y[:-1])).tobytes()
 
 
 class InnerSplitter:

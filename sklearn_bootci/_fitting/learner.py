@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,9 +63,14 @@ class Learner:
     If any part of it splits rows, as searches, calibration and early stopping do,
     it is fitted on the distinct rows of a draw. Copies then cannot straddle a split,
     however deeply that is nested. The same goes for CatBoost's encoding of categories.
+
+    Its inner splits keep groups whole, but for those in the earlier steps of its ``depth``
+    outermost pipelines: the user has fitted those steps without groups, and keeps them.
     """
 
-    def __init__(self, estimator: Any, rows: Rows, constants: Mapping[str, Any]) -> None:
+    def __init__(
+        self, estimator: Any, rows: Rows, constants: Mapping[str, Any], depth: int = 0
+    ) -> None:
         self.template = unfitted_copy(estimator)
         self.constants = constants
         self.pairwise = is_pairwise(estimator)
@@ -84,8 +90,10 @@ class Learner:
         self.rewired = False
         # What to put back, so that the model that users get shows their own parameters.
         self.originals: list[tuple[Any, str, Any]] = []
+        ours = reduce(lambda pipeline, _: pipeline.steps[-1][1], range(depth), self.template)
+        grouped = set() if rows.groups is None else {id(part) for part, _ in parts_of(ours)}
         for part, params, kind in splits:
-            self._protect(part, params, kind, grouped=rows.groups is not None)
+            self._protect(part, params, kind, grouped=id(part) in grouped)
         names = {*rows.metadata, *constants, *["groups"] * (rows.groups is not None)}
         names.discard(SCORE_WEIGHT)
         self.routes = {} if self.is_frozen else fit_routes(self.template, sorted(names))

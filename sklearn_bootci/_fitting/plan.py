@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn import get_config
+from sklearn.model_selection import TimeSeriesSplit
 
 from .._data.copies import notes_on_copies
 from .._data.fit_arguments import FitData
 from .._data.responses import Responses
 from .._data.routing import check_all_routed
+from .._data.rows import Rows
 from .._inference.diagnostics import check_enough_events
 from .._inference.distribution import Mode
 from .._inference.intervals import TEXTBOOK_DRAWS
@@ -20,14 +22,20 @@ from .._metrics.known import SCORES
 from .._metrics.parsing import resolve_metrics, try_on_model
 from .._options import Options
 from .._predictions.store import Predictions
-from .._resampling.backtests import in_time_order
+from .._resampling.backtests import in_time_order, notes_on_cut_dates
 from .._resampling.given_splits import TrainTest, folds_per_repeat, read_splits
 from .._resampling.samplers import MIN_UNITS, N_FOLDS, Sampler, Stream, generator
 from .._resampling.schemes import BlockBootstrap
 from .._resampling.splits import Splits, model_seed
 from .._validation import is_integer
 from .learner import Learner
-from .validation_sets import ValidationSet, check_by_features, check_by_predictions, validation_sets
+from .validation_sets import (
+    ValidationSet,
+    check_by_features,
+    check_by_predictions,
+    check_is_earlier,
+    validation_sets,
+)
 
 # This many refits show the luck of the held-out rows by themselves, so predict only those drawn.
 _MANY_DRAWS = 100
@@ -44,7 +52,7 @@ class Plan:
     ) -> None:
         self.data, self.options, self.config = data, options, get_config()
         self.n_workers = effective_n_jobs(options.n_jobs)
-        self.learners = [Learner(model, data.train, data.constants) for model in models]
+        self.learners = [Learner(model, data.train, data.constants, data.depth) for model in models]
         if folds:  # a search scores all its candidates alike
             self.metrics = [resolve_metrics(scoring, data.scored, models[0])] * len(models)
         else:
@@ -54,16 +62,26 @@ class Plan:
         routes = [m.routes for own in self.metrics for m in own] + [e.routes for e in self.learners]
         passed = {**data.constants, **data.train.metadata, **data.scored.metadata}
         check_all_routed([name for name, value in passed.items() if value is not None], routes)
-        for model in range(len(models)):
-            check_by_features(self._validation_sets(model), data.scored)
 
         mode: Mode = "search" if folds else "out_of_bag" if data.test is None else "held_out"
         self.mode: Mode = "fixed" if all(each.is_frozen for each in self.learners) else mode
         self.given = folds or self._read_cv()
         self._follow_time()
         self.lay_out()
+        for model in range(len(models)):
+            check_by_features(self._validation_sets(model), self.scored_rows, data.n_given)
+            if self.mode == "backtest":
+                check_is_earlier(self._validation_sets(model), self.scored_rows)
         self.notes = notes_on_copies(data.train, data.test)
+        self.notes += notes_on_cut_dates(self.given, data.train) if self.mode == "backtest" else ()
         self.memory_keys: list[str | None] = []
+
+    @property
+    def scored_rows(self) -> Rows:
+        """Only a backtest leaves rows unscored, since it has no out-of-bag draws."""
+        if self.mode != "backtest":
+            return self.data.scored
+        return self.data.train.take(np.unique(np.hstack([test for _, test in self.given])))
 
     def _validation_sets(self, model: int) -> list[ValidationSet]:
         learner = self.learners[model]
@@ -77,10 +95,9 @@ class Plan:
             )
         if cv is None or is_integer(cv):
             return []
-        remedy = (
-            "Pass a number of folds, or a splitter such as GroupKFold(). For a backtest of "
-            "periods, split the periods and pass a list of their rows."
-        )
+        remedy = "Pass a number of folds, or a splitter such as GroupKFold()."
+        if isinstance(cv, TimeSeriesSplit):
+            remedy = "Split the distinct periods instead, and pass a list of each split's rows."
         return read_splits(cv, self.data.train, self.options.seed, remedy)
 
     def _follow_time(self) -> None:
@@ -91,7 +108,8 @@ class Plan:
             return
         if (timed := in_time_order(self.given, self.data.train)) is not None:
             self.mode = "backtest" if self.mode == "out_of_bag" else self.mode
-            options.scheme = options.scheme if options.has_scheme else BlockBootstrap()
+            if not (options.has_scheme or options.in_blocks):
+                options.scheme = BlockBootstrap()
             self.drawn_rows = timed if options.in_blocks else self.drawn_rows
 
     def lay_out(self) -> None:
@@ -150,7 +168,7 @@ class Plan:
         # On copies, since a step may write to its input.
         fitted = self.learners[model].fit(train.take(np.arange(len(train))), seed)
         self.fit_seconds = max(self.fit_seconds, perf_counter() - started)
-        check_by_predictions(self._validation_sets(model), rows, fitted)
+        check_by_predictions(self._validation_sets(model), self.scored_rows, fitted)
         # A few rows are enough to find a missing method.
         is_brief = self.n_folds and all(metric.kernel for metric in self.metrics[model])
         rows = rows.take(np.arange(MIN_UNITS if is_brief else len(rows)))

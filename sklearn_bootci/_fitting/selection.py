@@ -16,7 +16,7 @@ from .._metrics.parsing import name_scorers
 from .._metrics.weighted import names_of, score_once
 from .._predictions.store import Predictions
 from .._resampling.given_splits import TrainTest, read_splits
-from .._resampling.splits import Splits
+from .._resampling.samplers import Stream, generator
 from .._typing import Array
 
 
@@ -85,9 +85,11 @@ class FittedSearch:
         first = next(iter(candidates.values()))
         n_rows, metrics, names = len(first.rows), first.metrics, names_of(first.metrics)
         in_bag, out_of_bag = np.zeros((2, len(draws), n_rows), dtype=np.int32)
-        for draw, split in enumerate(map(Splits(first.sampler, first.design.seed).draw, draws)):
-            in_bag[draw] = np.bincount(split.train, minlength=n_rows)
-            out_of_bag[draw, split.test] = 1
+        is_scored = np.bincount(np.hstack([f.indices for f in first.folds]), minlength=n_rows) > 0
+        for draw, number in enumerate(draws):
+            rng = generator(first.design.seed, Stream.DRAW, number)
+            train, test = first.sampler.out_of_bag(rng, among=is_scored)
+            in_bag[draw], out_of_bag[draw, test] = np.bincount(train, minlength=n_rows), 1
         by_split = np.full((len(draws), len(names), self.n_candidates, first.n_folds), np.nan)
         for fold, fit in enumerate(first.folds):
             tested, counts = first.of_fit(fit), in_bag[:, fit.indices]

@@ -10,13 +10,15 @@ from .._data.time_order import PERIODS, check_in_order, is_in_order
 from .._typing import Array
 from .given_splits import TrainTest
 
+_MOST_ON_CUT_DATES = 0.1
+
 
 def in_time_order(splits: Sequence[TrainTest], rows: Rows) -> Rows | None:
     """Give the rows with their periods as groups, if every split trains before it scores.
 
     Rows that are themselves in time order need no periods. Other splits give None.
     """
-    for periods in _possible_periods(rows):
+    for periods in _possible_periods(splits, rows):
         if _look_forward(splits, np.arange(len(rows)) if periods is None else periods):
             return replace(rows, groups=periods, group_name=PERIODS)
     if len(splits) > 1 and (_look_forward(splits, np.arange(len(rows))) or _are_one_way(splits)):
@@ -28,12 +30,25 @@ def in_time_order(splits: Sequence[TrainTest], rows: Rows) -> Rows | None:
     return None
 
 
-def _possible_periods(rows: Rows) -> Iterator[Array | None]:
+def notes_on_cut_dates(splits: Sequence[TrainTest], rows: Rows) -> tuple[str, ...]:
+    if (dates := rows.dates) is None:
+        return ()
+    shared = np.hstack([np.isin(dates[test], dates[train]) for train, test in splits])
+    if shared.mean() <= _MOST_ON_CUT_DATES:
+        return ()
+    return (
+        f"{shared.mean():.0%} of the forecasts come from a model that saw other rows of the same "
+        "date. If it could not have, split between the dates.",
+    )
+
+
+def _possible_periods(splits: Sequence[TrainTest], rows: Rows) -> Iterator[Array | None]:
     if rows.groups is None:
         yield None if is_in_order(rows.dates) else rows.dates
         return
     yield rows.groups
-    if rows.group_name != PERIODS:  # such as patients, in the order that they arrived
+    # Other groups, such as patients, go in the order that they arrived, unless that is backwards.
+    if rows.group_name != PERIODS and not _look_forward(splits, -rows.groups):
         first = np.full(rows.groups.max() + 1, len(rows))
         np.minimum.at(
             first, rows.groups, np.arange(len(rows)) if rows.dates is None else rows.dates

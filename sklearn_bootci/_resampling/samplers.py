@@ -109,12 +109,15 @@ class Sampler:
             return rng.integers(self.n_rows, size=self.n_rows)
         return repeated(self.counts(rng))
 
-    def out_of_bag(self, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Draw training rows, with repeats, that leave enough rows to score."""
+    def out_of_bag(
+        self, rng: np.random.Generator, among: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Draw training rows, with repeats, that leave enough of the mask ``among`` to score."""
+        among = np.ones(self.n_rows, dtype=bool) if among is None else among
         for _ in range(100):
             counts = self.counts(rng)
             scored = np.flatnonzero(~self._near(counts > 0))
-            if len(scored) > self.least_scored_share * self.n_rows:
+            if np.count_nonzero(among[scored]) > self.least_scored_share * np.count_nonzero(among):
                 return repeated(counts), scored
         raise ValueError("The draws leave no rows to score. Lower draw_size or gap.")
 
