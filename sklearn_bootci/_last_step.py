@@ -64,9 +64,8 @@ def _whole_pipeline(calls: Calls, estimator: Any, given: FitArguments) -> tuple[
         raw = outermost.params
         consumed = get_routing_for_object(whole).consumes("fit", raw) - {"groups"}
         params = {**given.params, **{name: raw[name] for name in consumed}}
-        if X_test is not None and any(
-            "X_test" in (c.pipeline.transform_input or ()) for c in calls
-        ):
+        transformed = {name for call in calls for name in call.pipeline.transform_input or ()}
+        if X_test is not None and "X_test" in transformed:
             if "X_test" not in raw:
                 raise unreadable("X_test reaches it under another name, already transformed")
             X_test = raw["X_test"]

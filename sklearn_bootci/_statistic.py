@@ -117,14 +117,13 @@ class _StatisticScores:
     ) -> None:
         self.parts, self.function, self.options = parts, function, options
         self.sampler = options.sampler(rows)
-        value = self._call(self._in_order(rows))
+        value = self._call(order := self._in_order(rows))
         self.is_dict = isinstance(value, Mapping)
         name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "statistic")
         self.values = dict(value) if self.is_dict else {name: value}
         if any(np.ndim(value) for value in self.values.values()):
             raise ValueError("statistic must return one number, or a dict of numbers.")
         if options.measures_blocks:
-            order = self._in_order(rows)
             options.measure_blocks(
                 lambda counts: np.array([self._score(order[own[order] > 0]) for own in counts]),
                 rows,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from .._typing import Array
-from .row_keys import cell_keys, joined
+from .row_keys import cell_keys, joined, row_keys
 from .rows import Rows
 
 # Copies matter from this many rows of a class, this share of it, and this multiple of chance.
@@ -18,25 +18,20 @@ _MOST_CONFLICTS = 0.25
 def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
     """Count the scored rows that repeat an earlier row of another group."""
     parts = [train] if test is None else [train, test]
-    keys = _keys(parts)
-    if keys is None:
-        return ()
     target, scored = np.concatenate([rows.target for rows in parts]), parts[-1]
-    groups = np.concatenate([_groups(rows) * 2 + i for i, rows in enumerate(parts)])
     classes = np.zeros(len(scored), dtype=int) if scored.classes is None else scored.target
+    many = np.maximum(_FEWEST, _LEAST_SHARE * np.bincount(classes))
+    if (keys := _keys(parts, many.min())) is None:
+        return ()
+    groups = np.concatenate([_groups(rows) * 2 + i for i, rows in enumerate(parts)])
 
     def count_copies(keys: Array) -> Array:
         own = joined(keys, target)
         is_copy = _is_first(own + groups.astype(np.uint64)) & ~_is_first(own)
-        # One row that recurs, such as a blank one, is no sign of resampling.
-        values, counts = np.unique(own, return_counts=True)
-        is_copy &= (own != values[counts.argmax()]) | (
-            counts.max() <= _TIMES_CHANCE * _second(counts)
-        )
-        return np.bincount(classes, is_copy[-len(scored) :])
+        return np.bincount(classes, (is_copy & ~_is_commonest(own))[-len(scored) :])
 
     copies = count_copies(keys)
-    are_many = copies >= np.maximum(_FEWEST, _LEAST_SHARE * np.bincount(classes))
+    are_many = copies >= many
     if not are_many.any():
         return ()
     rng = np.random.default_rng(0)
@@ -57,19 +52,23 @@ def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
     )
 
 
-def _keys(parts: list[Rows]) -> Array | None:
-    """Give each row's key, or None as soon as some columns tell nearly all rows apart."""
-    keys: Any = 0
-    for number, blocks in enumerate(zip(*(cell_keys(rows.X) for rows in parts), strict=False)):
-        keys = keys + np.concatenate([block.sum(axis=1) for block in blocks])
-        is_due = not number & (number + 1)  # after 1, 2, 4, ... blocks
-        if is_due and np.count_nonzero(np.diff(np.sort(keys)) == 0) < _FEWEST:
+def _keys(parts: list[Rows], fewest: float) -> Array | None:
+    """Give each row's key, or None as soon as some columns leave under ``fewest`` alike."""
+    if len(parts) > 1:  # their columns may come in other blocks
+        return np.concatenate([row_keys(rows.X) for rows in parts])
+    keys = np.zeros(len(parts[0]), dtype=np.uint64)
+    for number, block in enumerate(cell_keys(parts[0].X), 1):
+        keys += block.sum(axis=1)
+        if number.bit_count() == 1 and np.count_nonzero(np.diff(np.sort(keys)) == 0) < fewest:
             return None
-    return keys if np.ndim(keys) else None
+    return keys
 
 
-def _second(counts: Array) -> int:
-    return int(np.sort(counts)[-2:][0])
+def _is_commonest(keys: Array) -> Array:
+    """Mark the one row that recurs far more than any other, such as a blank one, if any does."""
+    values, counts = np.unique(keys, return_counts=True)
+    stands_out = np.count_nonzero(_TIMES_CHANCE * counts >= counts.max()) == 1
+    return (keys == values[counts.argmax()]) & stands_out
 
 
 def _groups(rows: Rows) -> Array:

@@ -7,13 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from .._typing import Array
+from .columns import n_rows_of
 
 _CELLS_PER_BLOCK = 2**20
 
 
 def row_keys(X: Any) -> Array:
     """Give one integer per row. Equal rows share it, within this process."""
-    return sum(block.sum(axis=1) for block in cell_keys(X))  # type: ignore[return-value]
+    return sum((block.sum(axis=1) for block in cell_keys(X)), np.zeros(n_rows_of(X), np.uint64))
 
 
 def cell_keys(X: Any) -> Iterator[Any]:
@@ -57,16 +58,13 @@ def _bits(values: Array) -> Array:
         with np.errstate(over="ignore"):  # boosters hold their data in single precision
             return (values.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     except (TypeError, ValueError):
-        hashes = np.fromiter(
-            (hash(_content(value)) for value in values.flat), np.int64, values.size
-        )
+        content = np.ndarray.tobytes if all(map(_is_numeric_array, values.flat)) else str
+        hashes = np.fromiter(map(hash, map(content, values.flat)), np.int64, values.size)
         return hashes.view(np.uint64).reshape(values.shape)
 
 
-def _content(value: Any) -> bytes | str:
-    return (
-        value.tobytes() if isinstance(value, np.ndarray) and value.dtype != object else str(value)
-    )
+def _is_numeric_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype != object
 
 
 def _mixed(bits: Array, columns: Array) -> Array:

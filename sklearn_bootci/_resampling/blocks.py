@@ -33,7 +33,7 @@ class BlockSampler(Sampler):
         draw_size: float | None,
         reach: float,
     ) -> None:
-        self.periods = _ranks(periods, n_rows)
+        self.periods, self.has_periods = _ranks(periods, n_rows), periods is not None
         self.n_periods = n = int(self.periods.max()) + 1
         needed = int(min(_REACHES_PER_BLOCK * reach, n / _FEWEST_BLOCKS))
         self.length = block_length or max(min(round(n**0.5), n // MIN_UNITS), needed, 1)
@@ -43,7 +43,7 @@ class BlockSampler(Sampler):
         self.drawn_share = self.n_drawn_periods / n
         # A few long blocks may leave next to nothing out of bag, and its score would be wild.
         self.least_scored_share = self.out_of_bag_share / 3
-        what = "rows" if periods is None else "periods"
+        what = "periods" if self.has_periods else "rows"
         self.unit_name, self.description = "blocks", f"blocks of {self.length} consecutive {what}"
 
     def _drawn_periods(self, rng: np.random.Generator) -> Array:
@@ -51,13 +51,17 @@ class BlockSampler(Sampler):
         return (starts + np.arange(self.length)).ravel()[: self.n_drawn_periods] % self.n_periods
 
     def indices(self, rng: np.random.Generator) -> Array:
-        (order, sizes), drawn = self._rows_by_period, self._drawn_periods(rng)
+        drawn = self._drawn_periods(rng)
+        if not self.has_periods:
+            return drawn
+        order, sizes = self._rows_by_period
         # Each drawn period's rows, moved from where it ends in ``order`` to where it ends here.
         shifts = np.repeat(np.cumsum(sizes)[drawn] - np.cumsum(sizes[drawn]), sizes[drawn])
         return order[np.arange(len(shifts)) + shifts]
 
     def counts(self, rng: np.random.Generator) -> Array:
-        return np.bincount(self._drawn_periods(rng), minlength=self.n_periods)[self.periods]
+        counts = np.bincount(self._drawn_periods(rng), minlength=self.n_periods)
+        return counts[self.periods] if self.has_periods else counts
 
     def folds(self, rng: np.random.Generator, n_folds: int) -> Array:
         shifted = (self.periods + rng.integers(self.n_periods)) % self.n_periods
