@@ -1,19 +1,23 @@
 """Backtests, panels and the length of blocks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.signal import lfilter
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
-from sklearn.metrics import r2_score
+from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, TimeSeriesSplit
 
 import sklearn_bootci as bci
 from sklearn_bootci import BlockBootstrap
+from sklearn_bootci._inference.intervals import interval
 from sklearn_bootci._resampling.blocks import measure_reach
 
 from .spies import Spy, quick, with_ids
@@ -226,6 +230,17 @@ class TestBlockLength:
             for _ in range(60)
         ]
         assert np.mean([result.ci.low < 0 < result.ci.high for result in results]) > 0.87
+
+    def test_a_loss_with_lasting_shocks_has_more_room_on_its_bad_side(self, rng):
+        y = 0.5 * autoregressive(rng, 120, 0.9).repeat(40) + rng.normal(size=4800)
+        options = {"y_pred": 0 * y, "scoring": mean_squared_error, "random_state": 0}
+        result = bci.bootstrap_predictions(y, resampling=BlockBootstrap(), **options)
+        own = replace(result._first, info=result._first.info._replace(unseen_move=0.0))
+        (low, high), loss = interval(own), result.estimate
+        # Six blocks give t on 5 df, and the shocks' part of the loss 24 df.
+        assert (own.design.block_length, own.design.reach > 200) == (800, True)
+        expected = np.exp(stats.t.ppf(0.975, 5) * (2 / 24) ** 0.5)
+        assert (high - loss) / (loss - low) == pytest.approx(expected, rel=0.02)
 
     def test_a_search_is_no_surer_than_its_winners_backtest(self, rng):
         (X, y, _), cv, scoring = panel(rng, 40), TimeSeriesSplit(), "neg_mean_squared_error"

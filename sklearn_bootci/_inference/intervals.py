@@ -16,6 +16,7 @@ Bounds = tuple[float, float]
 # In the Bayesian bootstrap a row's weight is exponential. This is its 97.5% quantile.
 UNSEEN_WEIGHT = -np.log(0.025)
 TEXTBOOK_DRAWS = 200
+_FEWEST_SHOCKS_PER_BLOCK = 4
 
 
 class ConfidenceInterval(NamedTuple):
@@ -71,7 +72,9 @@ def _on_its_scale(distribution: ScoreDistribution, tail: float) -> Bounds:
         end, sign = (low, 1) if estimate - low <= high - estimate else (high, -1)
         loss = sign * (estimate - end)
         cost = info.error_cost if loss > 0 else max(info.error_cost, *info.edge_costs)
-        near, far = (end + sign * bound for bound in _log_scale(loss, se, cost, info, z))
+        steady = _steady_part(loss, distribution)
+        bounds = _log_scale(loss - steady, se, cost, info, z)
+        near, far = (end + sign * (steady + bound) for bound in bounds)
         return (near, far) if sign > 0 else (far, near)
     # Away from an edge, such as a count's 0, the score is skewed as a loss is.
     below, above = (
@@ -79,6 +82,18 @@ def _on_its_scale(distribution: ScoreDistribution, tail: float) -> Bounds:
         for distance, cost in zip(info.from_edges[::-1], info.edge_costs, strict=True)
     )
     return estimate - below, estimate + above
+
+
+def _steady_part(loss: float, distribution: ScoreDistribution) -> float:
+    """Give the part of a loss that lasting shocks do not move, and so the log scale leaves out.
+
+    Their own part is like a chi-square on periods / reach df, whose se is √(2 / df) of it.
+    """
+    design, n_blocks = distribution.design, distribution.info.n_independent
+    if not (design.reach and (se := standard_error(distribution)[0])):
+        return 0.0
+    df = n_blocks * max(design.block_length / design.reach, _FEWEST_SHOCKS_PER_BLOCK)
+    return max(loss - se * (df / 2) ** 0.5, 0.0)
 
 
 def _wilson(p: float, se: float, info: MetricInfo, z: float) -> Bounds:
