@@ -201,7 +201,7 @@ def test_auto_with_given_folds_does_not_chase_their_noise(binary):
     [
         ({"cv": 1}, "cv must be an integer of at least 2"),
         ({"cv": 0.2}, "cv must be an integer"),
-        ({"cv": 51}, "more than the 50 groups"),
+        ({"cv": 51}, "can fill: 200 rows of 50 groups"),
         ({"cv": 5, "test_size": 0.2}, "leave it as None"),
         ({"cv": KFold(shuffle=True)}, "one group on both sides.*GroupKFold"),
         ({"cv": [(range(100), range(96, 200))]}, "trains on rows that it scores"),

@@ -212,6 +212,7 @@ HARMLESS = {
     "validation_fraction": "sizes the split that another parameter turns on",
     "oob_score": "only reports",
     "store_cv_results": "only reports",
+    "store_cv_values": "only reports",
     "gcv_mode": "chooses an algorithm",
     "min_samples_split": "splits a node",
     "split_sign": "splits a code",

@@ -14,6 +14,7 @@ from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import RidgeClassifierCV
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
@@ -28,6 +29,8 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from sklearn_bootci import BootstrapWarning
 
 from .spies import Spy, quick, with_ids
 
@@ -169,6 +172,14 @@ def test_earlier_steps_split_their_rows_as_the_users_own_do():
     pipeline = make_pipeline(select, held_out(test_size=0.3))
     pipeline.fit(np.c_[X, X], y, bootstrapevaluator__groups=groups)
     assert all(set(groups[train]) & set(groups[test]) for _, train, test in Spy.calls)
+
+
+def test_a_warning_about_the_last_step_comes_once(patients):
+    X, y, groups = patients
+    pipeline = make_pipeline(StandardScaler(), brief(RidgeClassifierCV()))
+    with pytest.warns(BootstrapWarning, match="cannot be given groups") as heard:
+        pipeline.fit(X, y, bootstrapevaluator__groups=groups)
+    assert len(heard) == 1
 
 
 def test_a_precomputed_last_step_still_predicts(binary):

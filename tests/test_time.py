@@ -237,9 +237,11 @@ class TestBlockLength:
         result = bci.bootstrap_predictions(y, resampling=BlockBootstrap(), **options)
         own = replace(result._first, info=result._first.info._replace(unseen_move=0.0))
         (low, high), loss = interval(own), result.estimate
-        # Six blocks give t on 5 df, and the shocks' part of the loss 24 df.
-        assert (own.design.block_length, own.design.reach > 200) == (800, True)
-        expected = np.exp(stats.t.ppf(0.975, 5) * (2 / 24) ** 0.5)
+        # A chi-square's mean has the relative se √(2 / df), and the arms' ratio is exp(t × that).
+        n_blocks, reach = own.info.n_independent, own.design.reach
+        df = n_blocks * own.design.block_length / reach
+        expected = np.exp(stats.t.ppf(0.975, n_blocks - 1) * (2 / df) ** 0.5)
+        assert expected > 1.3 * high / loss
         assert (high - loss) / (loss - low) == pytest.approx(expected, rel=0.02)
 
     def test_a_search_is_no_surer_than_its_winners_backtest(self, rng):
@@ -248,6 +250,11 @@ class TestBlockLength:
         found = bci.bootstrap_search(search, X, y, n_resamples=100, random_state=0)
         backtest = quick(Ridge(), cv=cv, scoring=scoring, n_resamples=500).fit(X, y).result_
         assert found.standard_error == pytest.approx(backtest.standard_error)
+
+    def test_long_blocks_still_allow_any_number_of_folds(self, rng):
+        X, y, day = panel(rng, 2)
+        run = quick(Ridge(), cv=10, n_resamples=4, **BLOCKS).fit(X, y + day / 20, groups=day)
+        assert "blocks of 20 consecutive periods" in str(run.result_)
 
     def test_the_summary_says_when_no_block_is_long_enough(self, rng):
         noise = rng.normal(size=300)

@@ -1,6 +1,5 @@
 """Fit copies of the user's estimator, seeded and safe from leaks."""
 
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -18,7 +17,6 @@ from .._data.rows import Rows
 from .._data.weights import SCORE_WEIGHT
 from .._typing import Array
 from .._warnings import capturing
-from ..exceptions import BootstrapWarning
 from .inner_splits import InnerSplitter, Lineage, SeededFolds, is_predefined
 from .parts import (
     encodes_by_target,
@@ -39,15 +37,6 @@ def is_pairwise(estimator: Any) -> bool:
 
 def _is_finite(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and bool(np.isfinite(X.sum()))
-
-
-def _warn_of_split(part: Any) -> None:
-    warnings.warn(
-        f"{type(part).__name__} splits rows internally and cannot be given groups. The interval "
-        "holds, but the model may overfit; turn that split off, or give it a cv, if you can.",
-        BootstrapWarning,
-        stacklevel=2,
-    )
 
 
 class Fitted(NamedTuple):
@@ -88,6 +77,7 @@ class Learner:
         self.splits_rows = bool(splits) or encodes
         self.lineage = Lineage(nested=len(splits) > 1)
         self.rewired = False
+        self.ungrouped: list[str] = []  # the parts whose splits cannot keep groups whole
         # What to put back, so that the model that users get shows their own parameters.
         self.originals: list[tuple[Any, str, Any]] = []
         ours = reduce(lambda pipeline, _: pipeline.steps[-1][1], range(depth), self.template)
@@ -119,7 +109,7 @@ class Learner:
             self._swap(part, "cv", params["cv"], folds)
             self.unseeded.append(folds)
         elif grouped and not (kind == "stopping" and validation_sets(part, self.constants)):
-            _warn_of_split(part)
+            self.ungrouped.append(type(part).__name__)
         if params.get("early_stopping") == "auto":
             # The distinct rows may number too few to switch it on.
             self._swap(part, "early_stopping", "auto", True)
@@ -141,8 +131,7 @@ class Learner:
             for part, cv in withdrawn:
                 set_param(part, "cv", cv)
             if self._can_fit(rows):
-                for part, _ in withdrawn:
-                    _warn_of_split(part)
+                self.ungrouped += [type(part).__name__ for part, _ in withdrawn]
                 return
             for part, cv in withdrawn:
                 set_param(part, "cv", InnerSplitter(cv, self.lineage))

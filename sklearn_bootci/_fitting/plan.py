@@ -1,5 +1,6 @@
 """All that a run's fits need, checked before the first of them. Workers get a copy."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from time import perf_counter
@@ -28,6 +29,7 @@ from .._resampling.samplers import MIN_UNITS, N_FOLDS, Sampler, Stream, generato
 from .._resampling.schemes import BlockBootstrap
 from .._resampling.splits import Splits, model_seed
 from .._validation import is_integer
+from ..exceptions import BootstrapWarning
 from .learner import Learner
 from .validation_sets import (
     ValidationSet,
@@ -39,6 +41,10 @@ from .validation_sets import (
 
 # This many refits show the luck of the held-out rows by themselves, so predict only those drawn.
 _MANY_DRAWS = 100
+_UNGROUPED = (
+    "{} splits rows internally and cannot be given groups. The interval holds, but the model may "
+    "overfit; turn that split off, or give it a cv, if you can."
+)
 
 
 class Plan:
@@ -53,6 +59,8 @@ class Plan:
         self.data, self.options, self.config = data, options, get_config()
         self.n_workers = effective_n_jobs(options.n_jobs)
         self.learners = [Learner(model, data.train, data.constants, data.depth) for model in models]
+        for name in dict.fromkeys(name for own in self.learners for name in own.ungrouped):
+            warnings.warn(_UNGROUPED.format(name), BootstrapWarning, stacklevel=2)
         if folds:  # a search scores all its candidates alike
             self.metrics = [resolve_metrics(scoring, data.scored, models[0])] * len(models)
         else:
@@ -142,8 +150,9 @@ class Plan:
             return Splits(sampler, seed, n_folds, given=self.given)
         if cv is None:
             return Splits(sampler, seed, min(N_FOLDS, sampler.n_units), n_halves=2)
-        if cv > sampler.n_units:
-            raise ValueError(f"cv={cv} is more than the {sampler.n_units} {sampler.unit_name}.")
+        rows = self.data.train  # folds are cut from periods, not from blocks of them
+        if cv > len(rows if rows.groups is None else np.unique(rows.groups)):
+            raise ValueError(f"cv={cv} is more than the data can fill: {rows.describe()}.")
         return Splits(sampler, seed, int(cv))
 
     @property
