@@ -6,6 +6,7 @@ the pipeline, its raw input, and the groups that a search keeps to itself.
 
 import inspect
 from collections.abc import Iterator
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -46,7 +47,8 @@ def unreadable(reason: str) -> ValueError:
 
 def find_enclosing(evaluator: BaseEstimator) -> Enclosing:
     inner, found, kind = evaluator, Enclosing([]), type(evaluator)
-    for frame in (frames := _callers()):
+    frames = (frame for frame, _ in walk_stack(inspect.currentframe()))
+    for frame in frames:
         owner, module = _owner(frame), frame.f_globals.get("__name__", "")
         if module.startswith(_DATA_OPS):
             raise unreadable("it cannot rebuild a plan of skrub's DataOps")
@@ -71,14 +73,6 @@ def find_enclosing(evaluator: BaseEstimator) -> Enclosing:
                 found = Enclosing(found.pipelines, *split_by, is_behind_wrapper=best is not inner)
             inner = owner if best is inner else inner
     return found
-
-
-def _callers() -> Iterator[FrameType]:
-    frame = inspect.currentframe()
-    frame = frame and frame.f_back
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
 
 
 def _owner(frame: FrameType) -> BaseEstimator | None:

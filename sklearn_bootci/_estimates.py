@@ -75,7 +75,8 @@ def bootstrap_estimates(
     options.follow(part for part, _ in parts_of(estimator) if groups is None)
     data = read_fit_data([estimator], FitArguments(X, y, groups, params=params), options.in_blocks)
     plan = Plan([estimator], data, scoring, options)
-    lengthen_blocks(plan, [None])
+    if options.measures_blocks:
+        lengthen_blocks(plan, [None])
     plan.in_sample, plan.splits = True, plan.splits._replace(n_folds=0, n_halves=0)
     store = plan.fit_in_full(0)
     plan.skip_needless_checks()

@@ -16,6 +16,7 @@ from ._fitting.parts import parts_of
 from ._fitting.plan import Plan
 from ._fitting.series import fit_final_models, run_backtest
 from ._inference.diagnostics import check_estimate, check_resamples, warn_once
+from ._inference.distribution import RESCORED
 from ._inference.monte_carlo import Budget
 from ._metrics.parsing import is_multimetric
 from ._options import Options
@@ -53,12 +54,10 @@ def evaluate(
     plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
     stores = dict(zip(estimators, fit_final_models(plan), strict=True))
     models = [store.model for store in stores.values()]
-    if plan.mode == "fixed":
-        return evaluate_fixed(stores, scoring, options, dict.fromkeys(stores, plan.notes)), models
-    if plan.mode == "backtest":
-        pooled = run_backtest(plan, stores)
+    if plan.mode in RESCORED:
+        fixed = run_backtest(plan, stores) if plan.mode == "backtest" else stores
         notes = {name: notes_on_fits(plan, store) for name, store in stores.items()}
-        return evaluate_fixed(pooled, scoring, options, notes), models
+        return evaluate_fixed(fixed, scoring, options, notes), models
     for store in [] if plan.n_folds else stores.values():
         _check_estimates(store)
     plan.skip_needless_checks()

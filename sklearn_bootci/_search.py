@@ -22,13 +22,13 @@ from ._predictions.fixed_scores import FixedScores, open_fixed
 from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
+from ._resampling.samplers import COUNTS_PER_BLOCK
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
 from ._typing import Array, Data, Estimator, MemoryLike, RandomState
 from ._validation import check_count, check_share
 from ._warnings import relaying
 
-_COUNTS_PER_BLOCK = 2**21
 _FLOOR_DRAWS = 500
 
 
@@ -98,7 +98,7 @@ def bootstrap_search(
     stores = _predict_candidates(fitted, plan)
     best, blocks = stores[fitted.best_index], list[tuple[Array, Array]]()
     pooled, n_rows = best.centre(), len(best.rows)
-    size = max(_COUNTS_PER_BLOCK // max(len(pooled.rows), n_rows), 1)
+    size = max(COUNTS_PER_BLOCK // max(len(pooled.rows), n_rows), 1)
     n_failed = fitted.n_candidates - len(stores)
     notes = (f"{n_failed} candidates failed on some split and were left out.",) if n_failed else ()
     floors = _in_long_blocks(plan, best) if options.measures_blocks else {}
@@ -146,11 +146,10 @@ def _in_long_blocks(plan: Plan, best: Predictions) -> Distributions:
 
     The choice itself is repeated on plain blocks, since long ones leave too little out of bag.
     """
-    pooled, options = best.centre(), copy(plan.options)
-    positions = np.arange(len(best.rows))[pooled.rows.positions]
-    positions, firsts = np.unique(positions, return_index=True)
-    models = {"": (best.metrics, pooled.take(firsts).responses)}
-    store = open_fixed("fixed", plan.drawn_rows.take(positions), models, options)[""]
+    pooled, options = best.centre().distinct(), copy(plan.options)
+    rows = plan.drawn_rows.take(np.arange(len(best.rows))[pooled.rows.positions])
+    models = {"": (best.metrics, pooled.responses)}
+    store = open_fixed("fixed", rows, options.sampler(rows), models, options)[""]
     return FixedScores([store]).distributions(_FLOOR_DRAWS)[0] if options.reach else {}
 
 

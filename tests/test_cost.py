@@ -156,6 +156,17 @@ def test_splitters_of_groups_give_what_cross_validate_does(binary, cv):
     assert estimate == pytest.approx(np.concatenate(right).mean())
 
 
+def test_a_splitter_of_ones_own_gets_groups_without_asking(binary):
+    class ByGroup(KFold):
+        def split(self, X, y=None, groups=None):
+            return GroupKFold(self.n_splits).split(X, y, groups)
+
+    found = [
+        quick(cv=cv).fit(*binary, groups=np.arange(200) % 8) for cv in (ByGroup(4), GroupKFold(4))
+    ]
+    assert found[0].ci_ == found[1].ci_
+
+
 def test_a_number_of_folds_shuffles_sorted_rows_and_keeps_groups_whole(patients):
     X, y = load_diabetes(return_X_y=True)
     expected = r2_score(y, cross_val_predict(Ridge(0.1), X, y))

@@ -32,6 +32,11 @@ class PredictedRows(NamedTuple):
         responses = {method: values[indices] for method, values in self.responses.items()}
         return PredictedRows(self.rows.take(indices), responses, self.model)
 
+    def distinct(self) -> "PredictedRows":
+        """Keep the first response to each row that several splits have scored."""
+        origin = self.rows.origin
+        return self if origin is None else self.take(np.unique(origin, return_index=True)[1])
+
 
 def respond(model: Any, rows: Rows, wanted: Iterable[ResponseMethods]) -> Responses:
     """Call each method that some metric needs, once."""

@@ -51,6 +51,10 @@ class Rows:
             take(self.dates, indices),
         )
 
+    def copy(self) -> "Rows":
+        """Give rows that a step may write to."""
+        return self.take(np.arange(len(self)))
+
     def with_targets_of(self, indices: Array) -> "Rows":
         return replace(self, y=take(self.y, indices), target=self.target[indices])
 
@@ -117,8 +121,8 @@ def read_rows(
     is_series = hasattr(y_as_given, "iloc") and y_as_given.ndim == 1
     metadata = {name: _read_metadata(name + suffix, v, len(y)) for name, v in metadata.items()}
     X, target = indexable(X)[0], encode(y, classes)
-    rows = Rows(X, y_as_given if is_series else y, target, classes, groups, metadata)
-    rows = replace(rows, dates=index_dates(X, y_as_given))
+    y, dates = y_as_given if is_series else y, index_dates(X, y_as_given)
+    rows = Rows(X, y, target, classes, groups, metadata, dates=dates)
     return replace(rows, group_name=PERIODS) if are_periods else rows
 
 

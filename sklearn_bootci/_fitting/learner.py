@@ -28,7 +28,7 @@ from .parts import (
     thread_parameters,
     unfitted_copy,
 )
-from .validation_sets import validation_sets
+from .validation_sets import ValidationSet, validation_sets
 
 
 def is_pairwise(estimator: Any) -> bool:
@@ -93,6 +93,10 @@ class Learner:
     def is_frozen(self) -> bool:
         return isinstance(self.template, FrozenEstimator)
 
+    @property
+    def validation_sets(self) -> list[ValidationSet]:
+        return validation_sets(self.template, self.constants) if self.routes else []
+
     def needless_checks(self, *row_sets: Rows | None) -> set[str]:
         """Name the settings that skip what one fully checked fit has already shown."""
         # Steps can make NaN from a draw, and a search can try parameters that it rejected.
@@ -138,7 +142,7 @@ class Learner:
 
     def _can_fit(self, rows: Rows) -> bool:
         with capturing(), suppress(Exception):
-            self.fit(rows.take(np.arange(len(rows))), seed=0)
+            self.fit(rows.copy(), seed=0)
             return True
         return False
 

@@ -57,9 +57,8 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
 def _check_failures(plan: Plan, store: Predictions, n_folds: int, n_draws: int) -> None:
     failed = [fit.error is not None for fit in store.needed_fits]
     in_a_row = sum(failed[-_MOST_FAILED_IN_A_ROW:]) == _MOST_FAILED_IN_A_ROW
-    of_folds = (
-        sum(failed[: len(failed) - len(store.draws)]) > _MOST_FAILED * n_folds
-    )  # the estimate rests on these alone
+    # The estimate rests on the folds alone.
+    of_folds = sum(failed[: len(failed) - len(store.draws)]) > _MOST_FAILED * n_folds
     if in_a_row or of_folds or sum(failed) > _MOST_FAILED * (n_folds + n_draws):
         raise ValueError(
             f"Too many fits failed (the limit is {_MOST_FAILED:.0%}, or {_MOST_FAILED_IN_A_ROW} in "

@@ -31,13 +31,7 @@ from .._resampling.splits import Splits, model_seed
 from .._validation import is_integer
 from ..exceptions import BootstrapWarning
 from .learner import Learner
-from .validation_sets import (
-    ValidationSet,
-    check_by_features,
-    check_by_predictions,
-    check_is_earlier,
-    validation_sets,
-)
+from .validation_sets import check_by_features, check_by_predictions, check_is_earlier
 
 # This many refits show the luck of the held-out rows by themselves, so predict only those drawn.
 _MANY_DRAWS = 100
@@ -76,24 +70,19 @@ class Plan:
         self.given = folds or self._read_cv()
         self._follow_time()
         self.lay_out()
-        for model in range(len(models)):
-            check_by_features(self._validation_sets(model), self.scored_rows, data.n_given)
+        for sets in filter(None, (learner.validation_sets for learner in self.learners)):
+            check_by_features(sets, scored := self._scored_rows(), data.n_given)
             if self.mode == "backtest":
-                check_is_earlier(self._validation_sets(model), self.scored_rows)
+                check_is_earlier(sets, scored)
         self.notes = notes_on_copies(data.train, data.test)
         self.notes += notes_on_cut_dates(self.given, data.train) if self.mode == "backtest" else ()
         self.memory_keys: list[str | None] = []
 
-    @property
-    def scored_rows(self) -> Rows:
+    def _scored_rows(self) -> Rows:
         """Only a backtest leaves rows unscored, since it has no out-of-bag draws."""
         if self.mode != "backtest":
             return self.data.scored
         return self.data.train.take(np.unique(np.hstack([test for _, test in self.given])))
-
-    def _validation_sets(self, model: int) -> list[ValidationSet]:
-        learner = self.learners[model]
-        return validation_sets(learner.template, learner.constants) if learner.routes else []
 
     def _read_cv(self) -> list[TrainTest]:
         if (cv := self.options.cv) is not None and self.mode != "out_of_bag":
@@ -174,10 +163,10 @@ class Plan:
         """Fit on all training rows, and try the metrics. This shows any plain error at once."""
         train, rows = self.data.train, self.data.scored
         seed, started = model_seed(generator(self.options.seed, Stream.MODEL)), perf_counter()
-        # On copies, since a step may write to its input.
-        fitted = self.learners[model].fit(train.take(np.arange(len(train))), seed)
+        fitted = self.learners[model].fit(train.copy(), seed)
         self.fit_seconds = max(self.fit_seconds, perf_counter() - started)
-        check_by_predictions(self._validation_sets(model), self.scored_rows, fitted)
+        if sets := self.learners[model].validation_sets:
+            check_by_predictions(sets, self._scored_rows(), fitted)
         # A few rows are enough to find a missing method.
         is_brief = self.n_folds and all(metric.kernel for metric in self.metrics[model])
         rows = rows.take(np.arange(MIN_UNITS if is_brief else len(rows)))

@@ -32,14 +32,14 @@ def fit_final_models(plan: Plan) -> list[Predictions]:
 def lengthen_blocks(plan: Plan, fitted: Sequence[Any]) -> None:
     """Measure the dependence in predictions for rows that the model has not seen."""
     rows = plan.data.scored
-    for number, model in enumerate(fitted) if plan.options.measures_blocks else ():
+    for number, model in enumerate(fitted):
         # The run itself reports a model that fails or warns.
         with capturing(), suppress(Exception):
             metrics = _without_model(plan, number)
             if plan.mode == "out_of_bag":
                 responses = _predict_other_half(plan, number, metrics)
             else:
-                responses = respond(model, rows.take(np.arange(len(rows))), methods_of(metrics))
+                responses = respond(model, rows.copy(), methods_of(metrics))
             measure_dependence(plan.options, metrics, PredictedRows(rows, responses))
     plan.lay_out()
 
@@ -85,5 +85,8 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
         for name, store in stores.items()
     }
     counts = {"n_fits": 1 + plan.n_folds, "n_backtest_splits": len(kept)}
-    pooled = open_fixed("backtest", rows, models, plan.options, given_splits=True, **counts)
+    sampler = plan.options.sampler(rows)
+    pooled = open_fixed(
+        "backtest", rows, sampler, models, plan.options, given_splits=True, **counts
+    )
     return {k: replace(own, given=(positions, plan.data.n_given)) for k, own in pooled.items()}

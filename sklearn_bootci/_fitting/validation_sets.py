@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import pdtrc
 from sklearn.pipeline import Pipeline
 
-from .._data.columns import n_rows_of, renumbered, take
+from .._data.columns import n_rows_of, renumbered
 from .._data.row_keys import joined, row_keys
 from .._data.rows import Rows
 from .._data.time_order import date_index
@@ -143,7 +143,7 @@ def _predictions(
 ) -> Iterator[tuple[Array, Array]]:
     # A set that the last step cannot read is one that earlier steps have yet to transform.
     with capturing(), suppress(Exception):
-        X = renumbered(take(scored.X, np.arange(len(scored))))
+        X = renumbered(scored.copy().X)
         yield row_keys(getattr(model, method)(X)), row_keys(getattr(last, method)(own.X))
 
 

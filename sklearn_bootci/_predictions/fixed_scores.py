@@ -13,7 +13,7 @@ from .._metrics.declaration import Metrics
 from .._metrics.weighted import in_subgroup, kernel_inputs, names_of, weighted_score
 from .._options import Options, progress
 from .._resampling.draws import Draws
-from .._resampling.samplers import Stream, generator
+from .._resampling.samplers import Sampler, Stream, generator
 from .._threads import in_threads
 from .._typing import Array
 from .dependence import measure_dependence
@@ -24,14 +24,16 @@ from .store import Predictions
 def open_fixed(
     mode: Mode,
     rows: Rows,
+    sampler: Sampler,
     models: Mapping[Any, tuple[Metrics, Responses]],
     options: Options,
     **design_fields: Any,
 ) -> dict[Any, Predictions]:
-    """Give a store for each model's responses to the rows, with one sampler for them all."""
-    for metrics, responses in models.values() if options.measures_blocks else ():
-        measure_dependence(options, metrics, PredictedRows(rows, responses))
-    sampler = options.sampler(rows)
+    """Give a store for each model's responses to the rows, lengthening the sampler's blocks."""
+    if options.measures_blocks:
+        for metrics, responses in models.values():
+            measure_dependence(options, metrics, PredictedRows(rows, responses))
+        sampler = options.sampler(rows)
     design = options.design(mode, sampler, rows, **design_fields)
     return {name: Predictions(rows, sampler, design, *own) for name, own in models.items()}
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._data.responses import PredictedRows
 from .._inference.bias import for_all_rows
 from .._inference.distribution import Distributions, ScoreDistribution
@@ -18,8 +16,7 @@ def gather(
     """``draws`` has the shape (draws, names), and each of ``arrays`` one entry per name."""
     n_fits, n_failed = len(store.folds + store.draws), sum(bool(f.error) for f in store.draws)
     design = store.design._replace(n_fits=store.design.n_fits + n_fits, n_failed_draws=n_failed)
-    if centre.rows.origin is not None:  # a row that several splits score is still one observation
-        centre = centre.take(np.unique(centre.rows.origin, return_index=True)[1])
+    centre = centre.distinct()  # a row that several splits score is still one observation
     found: dict[Any, ScoreDistribution] = {}
     for metric in store.metrics:
         own = slice(len(found), len(found) + len(metric.names))

@@ -68,8 +68,7 @@ def read_predictions(
         metrics = [_recoded(metric, by_code) for metric in metrics]
     metrics = [resolve(replace(m, routes={k: k for k in weights}), rows) for m in metrics]
 
-    options.sampler(rows)  # too few rows are the first thing to say
-    models = {}
+    sampler, models = options.sampler(rows), {}
     for name in {**y_pred, **scores}:
         responses = {}
         if own := scores.get(name):
@@ -82,7 +81,7 @@ def read_predictions(
         for metric in metrics:
             _check_can_read(metric, PredictedRows(rows, responses), by_code)
         models[name] = try_metrics(metrics, PredictedRows(rows, responses)), responses
-    return open_fixed("fixed", rows, models, options, out_of_fold=bool(out_of_fold))
+    return open_fixed("fixed", rows, sampler, models, options, out_of_fold=bool(out_of_fold))
 
 
 def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> MetricSpec:

@@ -12,7 +12,7 @@ from .._inference.variance import finite_mean
 from .._metrics.declaration import Metrics
 from .._metrics.weighted import names_of, score_once, weighted_score
 from .._resampling.draws import Draws
-from .._resampling.samplers import Sampler
+from .._resampling.samplers import COUNTS_PER_BLOCK, Sampler
 from .._typing import Array
 from .gathering import gather
 from .store import Fit, Predictions
@@ -20,7 +20,6 @@ from .store import Fit, Predictions
 # Draws in each of the two sets that rescore predictions, without a kernel and with one.
 _SET_SIZES = {"repeat": (24, 64), "lone repeat": (72, 192), "refit": (3, 8)}
 _MOST_ROWS = 0.75  # as many as a repeat still scores if a fifth of its folds fail
-_COUNTS_PER_BLOCK = 2**21
 
 
 class RepeatScores(NamedTuple):
@@ -109,7 +108,7 @@ def pair_new_draws(store: Predictions, finished: bool = False) -> None:
     That takes the luck of the rows out, and leaves what the refit changed. It is done a block
     at a time, after which a draw past the memory bound no longer needs its rows.
     """
-    size, first = max(_COUNTS_PER_BLOCK // len(store.rows), 16), store.n_paired
+    size, first = max(COUNTS_PER_BLOCK // len(store.rows), 16), store.n_paired
     if not store.n_folds or len(store.draws) - first < (1 if finished else size):
         return
     pooled = store.centre()

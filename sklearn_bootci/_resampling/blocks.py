@@ -10,12 +10,11 @@ from scipy.ndimage import maximum_filter1d
 
 from .._typing import Array
 from .._warnings import capturing
-from .samplers import MIN_UNITS, Sampler, part_of
+from .samplers import COUNTS_PER_BLOCK, MIN_UNITS, Sampler, part_of
 
 # A block spans this many reaches of the dependence, as long as this many blocks remain.
 _REACHES_PER_BLOCK, _FEWEST_BLOCKS = 6, 6
 _MOST_SEGMENTS, _FEWEST_SEGMENTS = 256, 16
-_COUNTS_PER_BLOCK = 2**21
 
 
 class BlockSampler(Sampler):
@@ -92,7 +91,7 @@ def measure_reach(score: Callable[[Array], Array], periods: Array | None, n_rows
     each segment of time in turn gives the series of those contributions.
     """
     periods, reach = _ranks(periods, n_rows), 0.0
-    n_periods, step = int(periods.max()) + 1, max(_COUNTS_PER_BLOCK // n_rows, 1)
+    n_periods, step = int(periods.max()) + 1, max(COUNTS_PER_BLOCK // n_rows, 1)
     # A long series has coarse segments, so its middle is also cut into halves of a plain block.
     for span in {n_periods, min(n_periods, int(_MOST_SEGMENTS * n_periods**0.5 / 2))}:
         n_segments = min(span, _MOST_SEGMENTS)

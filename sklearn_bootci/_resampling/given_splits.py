@@ -1,12 +1,12 @@
 """Read the user's own splitter, or list of splits."""
 
-import warnings
 from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import check_cv
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from .._data.rows import Rows
 from .._typing import Array
@@ -22,10 +22,11 @@ def read_splits(cv: Any, rows: Rows, seed: int, remedy: str) -> list[TrainTest]:
     elif hasattr(cv, "random_state"):  # the user's own generator is left where it was
         object.__setattr__(cv, "random_state", copy(cv.random_state))
     positions = np.arange(len(rows))
-    with warnings.catch_warnings():
-        # Whether a splitter that ignores groups keeps them whole is checked below.
-        warnings.filterwarnings("ignore", "The groups parameter", module="sklearn.model_selection")
-        given = [tuple(map(np.asarray, split)) for split in cv.split(rows.X, rows.y, rows.groups)]
+    # scikit-learn's own splitters warn of groups that they have not asked for.
+    is_stock = type(cv).__module__.startswith("sklearn.")
+    ignores_groups = is_stock and not get_routing_for_object(cv).consumes("split", ["groups"])
+    groups = None if ignores_groups else rows.groups
+    given = [tuple(map(np.asarray, split)) for split in cv.split(rows.X, rows.y, groups)]
     if not given or not all(part.size for split in given for part in split):
         raise ValueError(
             "cv must give at least one split, with rows on both sides. A generator of splits "

@@ -11,6 +11,8 @@ from .._typing import Array
 # Fewer independent rows, groups or blocks than this cannot show how a score varies.
 MIN_UNITS = 5
 N_FOLDS = 10
+# Counts of rows are scored in blocks of draws that hold about this many.
+COUNTS_PER_BLOCK = 2**21
 _EXACT_JACKKNIFE = 128
 _JACKKNIFE_PARTS = 32
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
 
 from sklearn.utils.metadata_routing import MetadataRequest
 
@@ -41,7 +40,6 @@ class Bootstrap:
     _: KW_ONLY
     draw_size: float | None = None
     random_state: RandomState = None
-    _follows_time: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_count("n_splits", self.n_splits, 1)
@@ -68,10 +66,11 @@ class Bootstrap:
         """
         n_rows = n_rows_of(X)
         stratified = isinstance(self, StratifiedBootstrap) and y is not None
-        if self._follows_time and groups is None:
+        in_blocks = isinstance(self, BlockBootstrap)
+        if in_blocks and groups is None:
             check_in_order(index_dates(X, y))
         classes = codes_of("y", y, n_rows)[1] if stratified else None
-        codes = read_groups("groups", groups, n_rows, self._follows_time)[1]
+        codes = read_groups("groups", groups, n_rows, in_blocks)[1]
         sampler = self._sampler(n_rows, classes, codes)
         seed = seed_from(self.random_state)
         for draw in range(self.n_splits):
@@ -169,7 +168,6 @@ class BlockBootstrap(Bootstrap):
 
     block_length: int | None = None
     gap: int | None = None
-    _follows_time: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
