@@ -67,7 +67,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     Parameters
     ----------
     estimator : estimator
-        A classifier, regressor, pipeline or search.
+        Any estimator that ``cross_validate`` can score, a pipeline or search included.
     scoring : str, callable, Metric, list, tuple or dict, default=None
         As in ``cross_validate``, or a :class:`Metric`, or one of scikit-learn's metric
         functions. None uses the estimator's ``score``.
@@ -164,7 +164,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     def fit(
         self,
         X: Data,
-        y: Data,
+        y: Data | None = None,
         *,
         groups: Data | None = None,
         X_test: Data | None = None,
@@ -178,7 +178,9 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         ----------
         X : array-like, data frame, sparse matrix or list of length n_samples
             Taken by position; the estimator does not see a pandas index.
-        y : array-like of shape (n_samples,)
+        y : array-like of length n_samples, default=None
+            Labels or values, a table of either, or anything else that the estimator and the
+            scorers take, such as censored times. None is for an unsupervised estimator.
         groups : array-like of shape (n_samples,), default=None
             Rows with the same value stay together in every draw and split. With
             :class:`BlockBootstrap` or a backtest, they are periods.
@@ -253,7 +255,9 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         return self._delegate("decision_function", X, **params)
 
     @available_if(_estimator_has("score"))
-    def score(self, X: Data, y: Data, sample_weight: Data | None = None, **params: object) -> float:
+    def score(
+        self, X: Data, y: Data | None = None, sample_weight: Data | None = None, **params: object
+    ) -> float:
         """Call ``estimator_.score``, whatever ``scoring`` is."""
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         return self._delegate("score", X, y, **weights, **params)
@@ -306,8 +310,5 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
         tags.classifier_tags = inner.classifier_tags
         tags.regressor_tags = inner.regressor_tags
         tags.input_tags = inner.input_tags
-        tags.target_tags.required = True
-        tags.target_tags.positive_only = inner.target_tags.positive_only
-        if tags.classifier_tags is not None:
-            tags.classifier_tags.multi_label = False
+        tags.target_tags = inner.target_tags
         return tags

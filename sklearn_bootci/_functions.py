@@ -6,7 +6,7 @@ from typing import Any
 from ._data.columns import by_name
 from ._data.fit_arguments import FitArguments
 from ._options import Options
-from ._predictions.precomputed import read_predictions
+from ._predictions.saved import read_predictions
 from ._procedure import evaluate, evaluate_fixed
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult, Comparison
@@ -38,12 +38,15 @@ def bootstrap_predictions(
 
     Parameters
     ----------
-    y_true : array-like of shape (n_samples,)
-    y_pred : array-like of shape (n_samples,), default=None
-        Predicted labels or values.
+    y_true : array-like of length n_samples
+        Labels or values; a multilabel or multioutput table, dense, sparse or a frame; or
+        anything else that ``scoring`` takes, such as lists of tags or censored times.
+    y_pred : array-like of length n_samples, default=None
+        The predictions. A frame's columns are matched to those of ``y_true`` by name.
     y_score : array-like of shape (n_samples,) or (n_samples, n_classes), default=None
         Probabilities or other scores: one vector for ``pos_label``, or one column per
         class. Columns go by ``labels``, by their names, or else by the sorted labels.
+        Probabilities may be rounded, and an ordered categorical ranks the rows.
     scoring : str, callable, list, tuple or dict
         Scorer names, scorers from ``make_scorer``, :class:`Metric`, or functions of
         ``(y_true, prediction)``.
@@ -53,7 +56,8 @@ def bootstrap_predictions(
         means 1. One vector of scores needs it unless the labels are 0 and 1, or -1 and 1.
     labels : array-like of shape (n_classes,), default=None
         The class of each column of ``y_score``, such as the model's ``classes_``. With
-        ``y_pred`` alone, it confirms all the classes that may occur.
+        ``y_pred`` alone, it confirms all the classes that may occur. For a table, it names
+        the columns.
     out_of_fold : bool, default=False
         True for the output of ``cross_val_predict`` with five or more folds. The interval is
         then for the model fitted on all rows. It must assume what

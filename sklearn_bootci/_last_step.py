@@ -109,7 +109,7 @@ def _fit_last_step(
     """Fit the last step of ``fitted``, with its seeds, on what the user's own steps gave."""
     for _ in calls:
         fitted = fitted.steps[-1][1]
-    has_same_rows = n_rows_of(given.y) == n_rows_of(calls[-1].y)  # a sampler changes them
+    has_same_rows = n_rows_of(given.X) == n_rows_of(calls[-1].X)  # a sampler changes them
     params = {name: value for name, value in given.params.items() if not is_for_scores(name)}
     own = FitArguments(given.X, given.y, given.groups if has_same_rows else None, params=params)
     with capturing():  # the run has given each of these warnings

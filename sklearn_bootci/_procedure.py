@@ -18,13 +18,12 @@ from ._fitting.series import fit_final_models, run_backtest
 from ._inference.diagnostics import check_estimate, check_resamples, warn_once
 from ._inference.distribution import RESCORED
 from ._inference.monte_carlo import Budget
-from ._metrics.parsing import is_multimetric
 from ._options import Options
 from ._predictions.fixed_scores import FixedScores
 from ._predictions.refit_scores import refit_distributions
 from ._predictions.store import Predictions
 from ._resampling.samplers import Stream, generator
-from ._results import BootstrapResult
+from ._results import BootstrapResult, result_of
 from ._validation import check_size
 from ._warnings import relaying
 
@@ -48,7 +47,7 @@ def evaluate(
     options: Options,
 ) -> tuple[Results, list[Any]]:
     """Give each estimator's result, and its model fitted on all training rows."""
-    unfitted, several = list(estimators.values()), is_multimetric(scoring)
+    unfitted = list(estimators.values())
     options.follow(part for part, _ in parts_of(unfitted) if given.groups is None)
     data = read_fit_data(unfitted, given, options.in_blocks)
     plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
@@ -65,7 +64,7 @@ def evaluate(
     def fit_and_score(budget: Budget) -> Results:
         refit(plan, list(stores.values()), budget.n_repeats, budget.n_draws)
         return {
-            name: BootstrapResult(refit_distributions(s), several, notes_on_fits(plan, s), s.kept())
+            name: result_of(s, refit_distributions(s), scoring, notes_on_fits(plan, s))
             for name, s in stores.items()
         }
 
@@ -83,10 +82,7 @@ def evaluate_fixed(
 
     def score(budget: Budget) -> Results:
         found = zip(stores.items(), scores.distributions(budget.n_draws), strict=True)
-        return {
-            k: BootstrapResult(own, is_multimetric(scoring), notes[k] if notes else (), s.kept())
-            for (k, s), own in found
-        }
+        return {k: result_of(s, own, scoring, notes[k] if notes else ()) for (k, s), own in found}
 
     first = scores.stores[0]
     return infer(score, Budget(options.n_resamples, first.design), first.rows)

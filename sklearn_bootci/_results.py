@@ -1,6 +1,6 @@
 """The two kinds of result. They share a module because each leads to the other."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -10,11 +10,14 @@ import numpy as np
 
 from ._data.columns import by_name
 from ._inference import differences, intervals
-from ._inference.diagnostics import warn_once
+from ._inference.diagnostics import check_resamples, warn_once
 from ._inference.distribution import Distributions, ScoreDistribution, Selection
 from ._inference.intervals import ConfidenceInterval
+from ._metrics.parsing import is_multimetric
 from ._predictions.agreement import checksums
 from ._predictions.breakdown import along_curve, available_curves, by_subgroup
+from ._predictions.class_report import ReportRow, plan_report
+from ._predictions.rescoring import as_given, read_scoring, rescored
 from ._predictions.store import STORE_BYTES, Predictions
 from ._report import format_1, gates, serialization, summaries
 from ._report.displays import Band, CurveDisplay, DistributionDisplay, ForestDisplay
@@ -41,7 +44,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
 
     Results come from :class:`BootstrapEvaluator` and the functions. With several
     metrics, each number below is a dict by metric name, and ``result[name]`` gives
-    the result of one. A result is immutable and picklable.
+    the result of one. The entries of a vector are named as in ``recall[setosa]``.
+    A result is immutable and picklable.
 
     Examples
     --------
@@ -59,6 +63,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
     _notes: tuple[str, ...] = ()
     _predictions: Predictions | None = None
     _selection: Selection | None = None
+    _report: Sequence[ReportRow] = ()
 
     def _by_metric(self, values: dict[Any, T]) -> T | dict[Any, T]:
         # A callable that returns a dict gives several metrics too.
@@ -172,6 +177,87 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         gates.require(self._distributions, at_least, at_most)
 
     @relaying()
+    def rescore(self, scoring: T) -> "BootstrapResult[T]":
+        """Give the result for other metrics, from kept predictions and with no fit.
+
+        It is what asking for them at the start would have given, but that blocks keep their
+        length, and ``n_resamples="auto"`` its number of draws.
+
+        Parameters
+        ----------
+        scoring : str, callable, Metric, list, tuple or dict
+            As in :class:`BootstrapEvaluator`, but for callables of ``(estimator, X, y)``.
+
+        Returns
+        -------
+        BootstrapResult
+
+        Raises
+        ------
+        ValueError
+            If a metric reads a response, such as ``predict_proba``, that the run did not keep.
+
+        Examples
+        --------
+        >>> from sklearn_bootci import bootstrap_predictions
+        >>> result = bootstrap_predictions([0, 1] * 20, y_pred=[0, 1, 1, 1] * 10, scoring="f1")
+        >>> result.rescore("accuracy").estimate
+        0.75
+        """
+        metrics = read_scoring(self._kept, scoring)
+        store, found = rescored(self._kept, metrics, len(self._first.scores))
+        checked, notes = check_resamples(found, store.rows)
+        warn_once(notes)
+        result = result_of(store, checked, scoring, store.notes)
+        return replace(result, _notes=(*store.notes, *notes))
+
+    def classification_report(self) -> "BootstrapResult[dict[str, Any]]":
+        """Give precision, recall and F1 for each class or label, and their averages.
+
+        It prints as scikit-learn's report does, with an interval on every figure. Each class's
+        bounds rest on its own rows. The run must have kept ``predict``, as "accuracy" does.
+
+        Returns
+        -------
+        BootstrapResult
+            Its metrics are named as in ``recall[setosa]``, ``f1_macro`` and ``accuracy``.
+
+        Examples
+        --------
+        >>> from sklearn_bootci import bootstrap_predictions
+        >>> y_true, y_pred = ["cat", "dog"] * 20, ["cat", "dog", "dog", "dog"] * 10
+        >>> result = bootstrap_predictions(y_true, y_pred=y_pred, scoring="accuracy")
+        >>> result.classification_report().estimate["recall[cat]"]
+        0.5
+        """
+        scoring, rows = plan_report(self._kept)
+        return replace(self.rescore(scoring), _report=rows)
+
+    def predictions(self) -> dict[str, Any]:
+        """Give the predictions behind the estimate, by response method.
+
+        Out of bag they are the first round of folds', as ``cross_val_predict`` would give
+        them. Otherwise they are for the held-out rows. Columns follow the sorted classes.
+
+        Returns
+        -------
+        dict
+            An array for each method that the metrics read, such as "predict". Unless there is
+            one prediction for every row given, "indices" holds the row of each.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> from sklearn_bootci import BootstrapEvaluator
+        >>> evaluator = BootstrapEvaluator(GaussianNB(), scoring="neg_log_loss")
+        >>> result = evaluator.fit(*load_iris(return_X_y=True)).result_
+        >>> result.predictions()["predict_proba"].shape
+        (150, 3)
+        """
+        return as_given(self._kept)
+
+    @relaying()
     def subgroups(self, labels: Data, *, adjust: bool = True) -> "Comparison[Scoring]":
         """Score each subgroup of the rows, from kept predictions.
 
@@ -241,7 +327,9 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         """Return a pandas frame with one row per metric."""
         import pandas as pd
 
-        return pd.DataFrame(summaries.records(self._distributions)).set_index("metric")
+        frame = pd.DataFrame(summaries.records(self._distributions)).set_index("metric")
+        supports = {name: row.support for row in self._report for name in row.metrics}
+        return frame.assign(support=frame.index.map(supports)) if supports else frame
 
     def to_dict(self) -> dict[str, Any]:
         """Return strict JSON data, with None for NaN, that :meth:`from_dict` loads.
@@ -249,18 +337,21 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         It holds the intervals, every draw's score, the seed, the library versions and a
         format version. It holds no predictions or other rows of data.
         """
-        fields = {"multimetric": self._is_multimetric, "notes": self._notes}
+        fields = {"multimetric": self._is_multimetric, "notes": self._notes, "report": self._report}
         return serialization.dump_result(self._distributions, self._selection, **fields)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "BootstrapResult[Any]":
         """Load the output of :meth:`to_dict`, with the numbers that it was stored with.
 
-        All but subgroups and curves will work.
+        All will work but what needs predictions: subgroups, curves and other metrics.
         """
         data = serialization.upgraded(data, format_1.upgrade_result)
         distributions, selection = serialization.load_result(data)
-        return cls(distributions, data["multimetric"], tuple(data["notes"]), None, selection)
+        report = [ReportRow(*row) for row in data.get("report", ())]
+        return cls(
+            distributions, data["multimetric"], tuple(data["notes"]), None, selection, report
+        )
 
     def to_html(
         self,
@@ -315,7 +406,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         return self._predictions
 
     def _summary(self) -> list[Block]:
-        return summaries.result_summary(self._distributions, self._selection)
+        return summaries.result_summary(self._distributions, self._selection, self._report)
 
     def _blocks(self) -> tuple[list[Block], float]:
         return [*self._summary(), *self._notes], self.confidence_level
@@ -324,6 +415,14 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         own = self[metric]._first
         line = summaries.line(own, metric=metric)
         return DistributionDisplay(line, own.valid, self.confidence_level, own.design.mode)
+
+
+def result_of(
+    store: Predictions, distributions: Distributions, scoring: Any, notes: tuple[str, ...]
+) -> BootstrapResult[Any]:
+    is_vector = any(own.has_entries and not own.layout.is_dict for own in store.metrics)
+    several = is_multimetric(scoring) or is_vector
+    return BootstrapResult(distributions, several, notes, store.kept(notes))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -426,6 +525,9 @@ class Comparison(Printable, ByMetric[Scoring]):
 
     @cached_property
     def _contrasts(self) -> dict[Hashable, differences.Contrasts]:
+        # A dict of scores may have an entry for some of the models only.
+        each = [result._distributions for result in self.results.values()]
+        shared = [metric for metric in each[0] if all(metric in own for own in each)]
         sums = {
             k: checksums(r._predictions) if r._predictions else {} for k, r in self.results.items()
         }
@@ -436,7 +538,7 @@ class Comparison(Printable, ByMetric[Scoring]):
                 {name: own.get(metric) for name, own in sums.items()},
                 self._stored[index] if self._stored else None,
             )
-            for index, metric in enumerate(self._any.metrics)
+            for index, metric in enumerate(shared)
         }
 
     @property

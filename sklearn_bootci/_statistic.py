@@ -1,30 +1,29 @@
 """An interval for any statistic of arrays or frames."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.utils import indexable
 
-from ._data.columns import as_array, codes_of, n_rows_of, renumbered, take
+from ._data.columns import as_array, codes_of, n_rows_of
 from ._data.rows import Rows
 from ._data.time_order import PERIODS, index_dates, read_groups
+from ._fitting.statistic import Statistic
 from ._inference.diagnostics import check_estimate
 from ._inference.distribution import MetricInfo, Range, ScoreDistribution
 from ._inference.monte_carlo import Budget
 from ._inference.variance import finite_variance
 from ._metrics.declaration import Metric
 from ._metrics.extremes import outlyingness, unseen_moves
-from ._metrics.info import counted_share
+from ._metrics.info import counted_shares
 from ._options import Options, progress
 from ._procedure import Results, infer
-from ._resampling.samplers import Stream, effective_size, generator, repeated
+from ._resampling.samplers import Sampler, Stream, effective_size, generator, repeated
 from ._resampling.schemes import Bootstrap, StratifiedBootstrap
 from ._results import BootstrapResult
-from ._threads import in_threads
 from ._typing import Array, Data, RandomState, T
 from ._warnings import relaying
 
@@ -57,7 +56,8 @@ def bootstrap_statistic(
         A tuple holds paired columns, which ``statistic`` gets as separate arguments.
         With :class:`StratifiedBootstrap`, the last of them holds the strata.
     statistic : callable
-        Returns a number, or a dict of numbers.
+        Returns a number, or a vector, Series or dict of numbers, each of which gets an interval.
+        What a draw lacks is NaN there, and so is all of a draw that raises ``ValueError``.
     groups : array-like of shape (n_samples,), default=None
         Rows with the same value are drawn together. A group drawn twice keeps its id,
         so a statistic should not itself group by that id.
@@ -69,7 +69,8 @@ def bootstrap_statistic(
         As in :class:`BootstrapEvaluator`. Here "auto" is BCa, widened for small samples,
         bias and long tails.
     n_jobs : int, default=None
-        Number of threads.
+        Number of threads or, for a costly statistic such as one that fits a model, of joblib
+        workers.
 
     Returns
     -------
@@ -115,17 +116,11 @@ class _StatisticScores:
     def __init__(
         self, parts: Any, function: Any, rows: Rows, bounds: Range, options: Options
     ) -> None:
-        self.parts, self.function, self.options = parts, function, options
-        self.sampler = options.sampler(rows)
-        value = self._call(order := self._in_order(rows))
-        self.is_dict = isinstance(value, Mapping)
-        name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "statistic")
-        self.values = dict(value) if self.is_dict else {name: value}
-        if any(np.ndim(value) for value in self.values.values()):
-            raise ValueError("statistic must return one number, or a dict of numbers.")
+        self.parts, self.options, self.sampler = parts, options, options.sampler(rows)
+        self.statistic = Statistic(function, parts, order := self._in_order(rows), options.n_jobs)
         if options.measures_blocks:
             options.measure_blocks(
-                lambda counts: np.array([self._score(order[own[order] > 0]) for own in counts]),
+                lambda counts: np.array([self.statistic(order[own[order] > 0]) for own in counts]),
                 rows,
             )
             self.sampler = options.sampler(rows)
@@ -135,8 +130,9 @@ class _StatisticScores:
         n_units = effective_size(np.ones(len(rows), dtype=bool), None, self.sampler.units)
         bounds = Range(0.0, 1.0) if is_share else bounds
         self.info = MetricInfo(bounds, None, n_units, len(rows), n_units, float(is_share))
-        for name, value in self.values.items():
-            check_estimate(name, float(value), self.info, rows)
+        self.info = self.info._replace(is_entry=self.statistic.layout.has_entries)
+        for name, value in zip(self.statistic.names, self.statistic.estimates, strict=True):
+            check_estimate(name, value, self.info, rows)
         if self.sampler.stratified:
             self.info = self.info._replace(n_strata=len(rows.labels))
         self.blocks: list[Array] = []
@@ -147,26 +143,20 @@ class _StatisticScores:
             return np.arange(len(rows))
         return np.argsort(rows.groups, kind="stable")
 
-    def _call(self, indices: Array) -> Any:
-        return self.function(*(renumbered(take(part, indices)) for part in self.parts))
-
-    def _score(self, indices: Array) -> Array:
-        value = self._call(indices)
-        return np.array([value[name] for name in self.values] if self.is_dict else [value], float)
-
     @cached_property
     def _jackknife(self) -> Array:
         parts = self.sampler.jackknife_parts(generator(self.design.seed, Stream.JACKKNIFE))
-        return np.array([self._score(np.flatnonzero(parts != part)) for part in np.unique(parts)])
+        row_sets = partial(_all_but, parts, numbers := np.unique(parts))
+        return np.concatenate(self.statistic.map(row_sets, range(len(numbers))))
 
     @cached_property
     def _unseen_moves(self) -> Array:
         # Copies of a row would break up a series, and a share has no long tail.
         is_open = self.design.unit != "blocks" and not self.info.is_share
         if not (is_open and (measures := outlyingness(self.parts))):
-            return np.zeros(len(self.values))
+            return np.zeros(len(self.statistic.names))
         return unseen_moves(
-            lambda c: self._score(repeated(c[0]))[None], measures, self.sampler.units
+            lambda c: self.statistic(repeated(c[0]))[None], measures, self.sampler.units
         )
 
     @cached_property
@@ -176,7 +166,7 @@ class _StatisticScores:
         counts = (
             np.where(is_small, self.sampler.counts(rng), 1) for _ in range(_SMALL_STRATA_DRAWS)
         )
-        return np.array([self._score(repeated(own)) for own in counts])
+        return np.array([self.statistic(repeated(own)) for own in counts])
 
     def _info(self, draws: Array, column: int) -> MetricInfo:
         info = self.info._replace(unseen_move=float(self._unseen_moves[column]))
@@ -193,27 +183,35 @@ class _StatisticScores:
         return info._replace(n_independent=factor * total_df, n_strata=(factor - 1) * total_df)
 
     def results(self, budget: Budget) -> Results:
-        size, n_draws = _DRAWS_PER_GENERATOR, budget.n_draws
+        size, n_draws, statistic = _DRAWS_PER_GENERATOR, budget.n_draws, self.statistic
         more = range(len(self.blocks), -(-n_draws // size))
-
-        def block(number: int) -> Array:
-            rng = generator(self.design.seed, Stream.DRAW, number)
-            values = [self._score(self.sampler.indices(rng)) for _ in range(size)]
-            advance(min(size, n_draws - number * size))
-            return np.array(values)
-
         with progress(self.options.verbose, n_draws - more.start * size) as advance:
-            self.blocks += in_threads(block, more, effective_n_jobs(self.options.n_jobs))
+            self.blocks += statistic.map(
+                partial(_drawn, self.sampler, self.design.seed),
+                more,
+                lambda number: advance(min(size, n_draws - number * size)),
+            )
         draws = np.concatenate(self.blocks)[:n_draws]
         draws[~np.isfinite(draws)] = np.nan
-        distributions = {}
-        for column, (name, value) in enumerate(self.values.items()):
-            info = self._info(draws[:, column], column)
-            own = ScoreDistribution(float(value), draws[:, column].copy(), info, self.design)
+        found = [
+            ScoreDistribution(estimate, draws[:, i].copy(), self._info(draws[:, i], i), self.design)
+            for i, estimate in enumerate(statistic.estimates.tolist())
+        ]
+        is_flat = [np.isfinite(self.info.bounds.span) and not own.varies for own in found]
+        flat = np.where(is_flat, statistic.estimates, np.nan)
+        counted, distributions = counted_shares(statistic, flat, self.sampler.n_rows).tolist(), {}
+        for i, (name, own) in enumerate(zip(statistic.names, found, strict=True)):
             if self.design.unit != "blocks":
-                own = replace(own, jackknife=self._jackknife[:, column].copy())
-            if np.isfinite(self.info.bounds.span) and not own.varies:
-                counted = counted_share(self._score, own.estimate, self.sampler.n_rows, column)
-                own = replace(own, info=self.info.as_share(counted))
+                own = replace(own, jackknife=self._jackknife[:, i].copy())
+            own = replace(own, info=self.info.as_share(counted[i])) if is_flat[i] else own
             distributions[name] = own.checked_for_bound()
-        return {"": BootstrapResult(distributions, self.is_dict)}
+        return {"": BootstrapResult(distributions, self.info.is_entry)}
+
+
+def _drawn(sampler: Sampler, seed: int, block: int) -> Iterator[Array]:
+    rng = generator(seed, Stream.DRAW, block)
+    return (sampler.indices(rng) for _ in range(_DRAWS_PER_GENERATOR))
+
+
+def _all_but(parts: Array, numbers: Array, number: int) -> list[Array]:
+    return [np.flatnonzero(parts != numbers[number])]

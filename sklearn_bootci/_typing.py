@@ -31,7 +31,7 @@ CrossValidation: TypeAlias = int | Splitter | Iterable[tuple[ArrayLike, ArrayLik
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 MemoryLike: TypeAlias = str | PathLike[str] | Memory | None
 Scorer: TypeAlias = Callable[..., float]
-Several: TypeAlias = list[Any] | tuple[Any, ...] | set[Any] | Mapping[Any, Any]
+Several: TypeAlias = list[Any] | tuple[Any, ...] | set[Any] | Mapping[Any, Any] | Array
 
 T = TypeVar("T")
 # The type of ``scoring``, or of what a statistic returns.

@@ -202,10 +202,7 @@ def test_an_unclear_positive_class_is_raised_before_the_loop():
         quick(scoring="recall").fit(X, y + 1)
 
 
-def test_multilabel_targets_and_four_rows_are_refused(binary):
-    X, y = binary
-    with pytest.raises(ValueError, match="multilabel"):
-        quick(KNeighborsClassifier()).fit(X, np.c_[y, 1 - y])
+def test_four_rows_are_refused():
     with pytest.raises(ValueError, match="4 rows"):
         quick().fit(*with_ids(4))
 

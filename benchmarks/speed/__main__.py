@@ -5,7 +5,7 @@ import argparse
 import pandas as pd
 
 from ..pages import markdown, publish
-from . import fixed, refits, scale, survey
+from . import fixed, refits, scale, stock, survey
 
 TABLES = {
     "default": refits.default_call,
@@ -13,6 +13,7 @@ TABLES = {
     "refits": refits.table,
     "search": refits.search,
     "fixed": fixed.table,
+    "stock": stock.table,
     "scale": scale.table,
     "survey": survey.table,
 }

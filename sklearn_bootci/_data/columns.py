@@ -82,3 +82,12 @@ def codes_of(name: str, values: Any, n_rows: int) -> tuple[Array, Array]:
     array = column(name, values, n_rows)
     levels = distinct(name, array)
     return levels, levels.searchsorted(array)
+
+
+def declared_order(values: Any) -> dict[Any, int] | None:
+    """Rank the categories of an ordered pandas categorical, or of a polars enum."""
+    dtype = getattr(values, "dtype", None)
+    categories = getattr(dtype, "categories", None)
+    if not (hasattr(categories, "shape") and getattr(dtype, "ordered", True)):
+        return None
+    return {own: rank for rank, own in enumerate(column("categories", categories).tolist())}

@@ -18,11 +18,12 @@ _MOST_CONFLICTS = 0.25
 def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
     """Count the scored rows that repeat an earlier row of another group."""
     parts = [train] if test is None else [train, test]
-    target, scored = np.concatenate([rows.target for rows in parts]), parts[-1]
+    scored = parts[-1]
     classes = np.zeros(len(scored), dtype=int) if scored.classes is None else scored.target
     many = np.maximum(_FEWEST, _LEAST_SHARE * np.bincount(classes))
     if (keys := _keys(parts, many.min())) is None:
         return ()
+    target = np.concatenate([rows.target_keys for rows in parts])
     groups = np.concatenate([_groups(rows) * 2 + i for i, rows in enumerate(parts)])
 
     def count_copies(keys: Array) -> Array:

@@ -6,19 +6,20 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import is_classifier
 from sklearn.exceptions import DataConversionWarning
 from sklearn.frozen import FrozenEstimator
 
 from .._typing import Array
 from ..exceptions import BootstrapWarning
 from .columns import n_rows_of
+from .roles import needs_target, read_outputs
 from .rows import Rows, read_rows
-from .targets import read_classes, read_target
+from .targets import Outputs, by_row, in_columns_of, is_flat, read_target
 from .time_order import are_dates, read_groups
 from .weights import SCORE_WEIGHT, read_weights
 
 _HELD_OUT = "_test"
+_NO_TARGET = Outputs("opaque", are_predicted=False)
 
 
 class FitArguments(NamedTuple):
@@ -50,14 +51,18 @@ def is_for_scores(name: str) -> bool:
 def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: bool) -> FitData:
     """``are_periods`` says that groups have an order in time."""
     X, y, groups, X_test, y_test, params, depth = given
-    classifies = _check_estimators(estimators)
-    if (X_test is None) != (y_test is None):
+    for estimator in estimators:
+        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+            raise TypeError(f"Expected an estimator instance with a fit method; got {estimator!r}.")
+    is_supervised = y is not None or any(map(needs_target, estimators))
+    if (X_test is not None and is_supervised) != (y_test is not None):
         raise ValueError("X_test and y_test go together: pass both or neither.")
-    targets = {"y": _read_target("y", X, y)}
+    targets = {"y": _read_target("y", X, y, is_supervised)}
     if X_test is not None:
         _check_same_columns(X, X_test)
-        targets["y_test"] = _read_target("y_test", X_test, y_test)
-    classes = _classes(targets, estimators) if classifies else None
+        y_test = in_columns_of(y, "y_test", y_test)
+        targets["y_test"] = _read_target("y_test", X_test, y_test, is_supervised)
+    kind = read_outputs(estimators, targets, y) if is_supervised else (_NO_TARGET, None)
 
     n_rows, params = len(targets["y"]), {k: v for k, v in params.items() if v is not None}
     held_out = {
@@ -73,7 +78,7 @@ def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: b
     per_row = {k: v for k, v in params.items() if _is_per_row(k, v, n_rows)}
     constants = {k: v for k, v in params.items() if k not in per_row}
     levels, codes = read_groups("groups", groups, n_rows, are_periods)
-    train = read_rows(X, targets["y"], classes, codes, per_row, y, are_periods)
+    train = read_rows(X, targets["y"], *kind, codes, per_row, y, are_periods)
     train = replace(train, dates=codes) if are_dates(levels) else train
     if X_test is None:
         return FitData(train, None, constants, n_rows, depth)
@@ -83,7 +88,7 @@ def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: b
     _check_held_out_groups(levels, held_levels)
     if (weights := held_out.pop("sample_weight", None)) is not None:
         held_out[SCORE_WEIGHT] = read_weights("sample_weight_test", weights, len(y_held))
-    test = read_rows(X_test, y_held, classes, codes, held_out, y_test, are_periods, _HELD_OUT)
+    test = read_rows(X_test, y_held, *kind, codes, held_out, y_test, are_periods, _HELD_OUT)
     return FitData(train, test, constants, len(test), depth)
 
 
@@ -117,44 +122,23 @@ def _is_per_row(name: str, value: Any, n_rows: int) -> bool:
     return n_rows_of(value) == n_rows
 
 
-def _check_estimators(estimators: Sequence[Any]) -> bool:
-    """Say whether the estimators are classifiers."""
-    for estimator in estimators:
-        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
-            raise TypeError(f"Expected an estimator instance with a fit method; got {estimator!r}.")
-    kinds = {is_classifier(estimator) for estimator in estimators}
-    if len(kinds) > 1:
-        raise ValueError("Classifiers and regressors cannot be compared with each other.")
-    return kinds.pop()
-
-
-def _read_target(name: str, X: Any, y: Any) -> Array:
-    target = read_target(name, y)
+def _read_target(name: str, X: Any, y: Any, is_supervised: bool) -> Array:
     n_rows = n_rows_of(X if hasattr(X, "shape") or hasattr(X, "__len__") else np.asarray(X))
+    if not is_supervised:
+        return np.zeros(n_rows)
+    target = read_target(name, y)
     if n_rows != len(target):
         raise ValueError(
             f"Found inconsistent numbers of samples: {name.replace('y', 'X')} has {n_rows} rows "
             f"and {name} has {len(target)}."
         )
-    if np.asarray(y).ndim == 2:
+    if is_flat(target) and by_row(y).ndim == 2:
         warnings.warn(
             "A column-vector y was passed when a 1d array was expected; it was flattened.",
             DataConversionWarning,
             stacklevel=2,
         )
     return target
-
-
-def _classes(targets: dict[str, Array], estimators: Sequence[Any]) -> Array:
-    known = {
-        f"the classes_ of frozen model {number}": np.asarray(estimator.classes_)
-        for number, estimator in enumerate(estimators, 1)
-        if isinstance(estimator, FrozenEstimator)
-    }
-    classes = read_classes(targets | known, check_spelling=True)
-    if len(classes) < 2:
-        raise ValueError(f"y holds only one class, {classes.tolist()}; scoring needs two.")
-    return classes
 
 
 def _check_same_columns(X: Any, X_test: Any) -> None:

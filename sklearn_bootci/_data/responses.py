@@ -5,12 +5,14 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from .._typing import Array
 from .._warnings import capturing
 from .columns import renumbered
+from .labels import encode
 from .rows import Rows
-from .targets import encode
+from .targets import by_row, is_indicator, whole
 
 # Prediction methods in order of preference, as in scikit-learn's ``response_method``.
 ResponseMethods: TypeAlias = tuple[str, ...]
@@ -19,6 +21,8 @@ Responses: TypeAlias = dict[str, Array]
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 # The prefix of responses that were put on a scale common to all folds.
 STANDARDISED = "standardised "
+# Among pooled responses, this one numbers the fit that each row's came from.
+FIT = "fit"
 
 
 class PredictedRows(NamedTuple):
@@ -49,7 +53,7 @@ def respond(model: Any, rows: Rows, wanted: Iterable[ResponseMethods]) -> Respon
                 "Choose another metric, or wrap a classifier in CalibratedClassifierCV."
             )
         if method not in responses:
-            values = np.asarray(getattr(model, method)(renumbered(rows.X)))
+            values = getattr(model, method)(renumbered(rows.X))
             responses[method] = _aligned(model, method, values, rows)
     return responses
 
@@ -63,14 +67,37 @@ def every_response(model: Any, rows: Rows) -> Responses:
     return responses
 
 
-def _aligned(model: Any, method: str, values: Array, rows: Rows) -> Array:
+def _of_each_label(model: Any, method: str, values: list[Array]) -> Array:
+    """Take label 1's column from each output, which lacks one if it was fitted on one value."""
+    unseen = 0.0 if method == "predict_proba" else -np.inf
+    return np.column_stack(
+        [
+            own[:, -1] if classes[-1] else np.full(len(own), unseen, dtype=own.dtype)
+            for own, classes in zip(values, model.classes_, strict=True)
+        ]
+    )
+
+
+def _aligned(model: Any, method: str, given: Any, rows: Rows) -> Array:
+    if rows.outputs.kind == "multilabel" and method != "predict" and isinstance(given, list):
+        given = _of_each_label(model, method, given)
+    given, classes = given.toarray() if sparse.issparse(given) else given, rows.classes
+    values = whole(given, rows.y) if rows.outputs.kind == "opaque" else by_row(given)
+    if values.shape[1:] == (1,) and (method == "predict" or classes is None):
+        values = values[:, 0]
     if len(values) != len(rows):
         raise ValueError(f"{method} returned {len(values)} values for {len(rows)} rows.")
     if values.dtype.kind == "f" and method != "predict_log_proba" and not np.isfinite(values).all():
         raise ValueError(f"{method} returned NaN or infinity.")
-    classes = rows.classes
+    if rows.outputs.kind == "multilabel" and method == "predict":
+        if values.shape != rows.target.shape or not is_indicator(values):
+            raise ValueError("predict must return a 0 or a 1 for each label of each row.")
+        return values.astype(np.int8)
     if classes is None:
-        return values.reshape(len(rows)).astype(float)
+        is_values = rows.outputs.kind != "opaque" and rows.outputs.are_predicted
+        return values.astype(float) if is_values else values
+    if not (rows.predicts_classes if method == "predict" else hasattr(model, "classes_")):
+        return values
     if method == "predict":
         labels = values.reshape(len(rows))
         codes = encode(labels, classes)

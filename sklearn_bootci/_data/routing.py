@@ -26,7 +26,7 @@ def fit_routes(estimator: Any, names: Collection[str]) -> dict[str, str]:
         )
         return dict(router.route_params(caller="fit", params={n: n for n in names}).estimator.fit)
     routes = {name: name for name in names}
-    prefix, last = _last_step(estimator)
+    prefix, last = last_step(estimator)
     if "groups" in routes and not has_fit_parameter(estimator, "groups"):
         del routes["groups"]
         if prefix and has_fit_parameter(last, "groups"):
@@ -37,14 +37,14 @@ def fit_routes(estimator: Any, names: Collection[str]) -> dict[str, str]:
     return routes
 
 
-def _last_step(estimator: Any) -> tuple[str, Any]:
+def last_step(estimator: Any) -> tuple[str, Any]:
     """Give the prefix that reaches a pipeline's last step, also through a search, and the step."""
     if isinstance(estimator, Pipeline):
         name, step = estimator.steps[-1]
-        prefix, last = _last_step(step)
+        prefix, last = last_step(step)
         return f"{name}__{prefix}", last
     is_search = hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
-    return _last_step(estimator.estimator) if is_search else ("", estimator)
+    return last_step(estimator.estimator) if is_search else ("", estimator)
 
 
 def _score_requests(scorer: Any) -> Mapping[str, Any]:

@@ -75,4 +75,4 @@ def _mixed(bits: Array, columns: Array) -> Array:
 
 def joined(keys: Array, values: Any) -> Array:
     """Make keys that also tell apart rows with other ``values``, such as their labels."""
-    return np.uint64(3) * keys + row_keys(np.ravel(values))
+    return np.uint64(3) * keys + row_keys(values)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import _safe_indexing, indexable
 
 from .._typing import Array
 from .columns import take
-from .targets import encode
+from .labels import encode
+from .row_keys import row_keys
+from .targets import Outputs
 from .time_order import PERIODS, index_dates
 from .weights import SCORE_WEIGHT, read_weights
 
@@ -19,8 +22,8 @@ class Rows:
     """Features, targets and whatever else comes one per row.
 
     ``y`` is as estimators and functions get it. ``target`` is as kernels get it: positions
-    in ``classes``, or floats when ``classes`` is None. ``origin`` holds the positions that
-    taken rows had at first, and ``dates`` their ranks by date, where that is known.
+    in ``classes``, floats, a table, or zeros for an opaque target. ``origin`` holds the positions
+    that taken rows had at first, and ``dates`` their ranks by date, where that is known.
     """
 
     X: Any
@@ -32,6 +35,7 @@ class Rows:
     origin: Array | None = None
     group_name: str = "groups"
     dates: Array | None = None
+    outputs: Outputs = field(default_factory=Outputs)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -49,6 +53,7 @@ class Rows:
             indices if self.origin is None else self.origin[indices],
             self.group_name,
             take(self.dates, indices),
+            self.outputs,
         )
 
     def copy(self) -> "Rows":
@@ -62,9 +67,34 @@ class Rows:
     def positions(self) -> Array | slice:
         return slice(None) if self.origin is None else self.origin
 
-    def lean(self, keep_index: bool = False) -> "Rows":
-        """Drop X, and y, which ``target`` can restore but for a pandas index."""
-        return replace(self, X=None, y=self.y if keep_index and hasattr(self.y, "iloc") else None)
+    def lean(self) -> "Rows":
+        """Drop X, and y where ``target`` can restore it."""
+        return replace(self, X=None, y=None if self.outputs.kind == "single" else self.y)
+
+    @property
+    def y_true(self) -> Any:
+        """The target as a function gets it."""
+        is_dropped = self.y is None and self.outputs.kind == "single"
+        return self.decode(self.target) if is_dropped else self.y
+
+    @property
+    def target_keys(self) -> Array:
+        """One number per row, which rows with equal targets share."""
+        return self.target if self.outputs.kind == "single" or self.y is None else row_keys(self.y)
+
+    @property
+    def predicts_classes(self) -> bool:
+        """Whether the responses of ``predict`` are held as positions in ``classes``."""
+        return self.classes is not None and self.outputs.are_predicted
+
+    def decode_predicted(self, values: Array) -> Any:
+        """Give the responses of ``predict`` as the model did."""
+        if self.predicts_classes:
+            return self.decode(values)
+        if self.outputs.kind == "multilabel":
+            return values.astype(int)
+        is_list = isinstance(self.y, list | tuple) and values.dtype == object
+        return values.tolist() if is_list else values.copy()
 
     def decode(self, target: Array) -> Array:
         return target.copy() if self.classes is None else self.classes[target]
@@ -72,6 +102,16 @@ class Rows:
     @property
     def labels(self) -> list[Any]:
         return [] if self.classes is None else self.classes.tolist()
+
+    @property
+    def names(self) -> list[Any]:
+        """What the user calls each class, or each column of the target."""
+        return list(self.outputs.names or self.labels or range((*self.target.shape, 1)[1]))
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether ``predict`` gives labels: one class for each row, or several."""
+        return self.predicts_classes or self.outputs.kind == "multilabel"
 
     @property
     def is_binary(self) -> bool:
@@ -111,6 +151,7 @@ class Rows:
 def read_rows(
     X: Any,
     y: Array,
+    outputs: Outputs,
     classes: Array | None,
     groups: Array | None,
     metadata: Mapping[str, Any],
@@ -118,11 +159,20 @@ def read_rows(
     are_periods: bool,
     suffix: str = "",
 ) -> Rows:
-    is_series = hasattr(y_as_given, "iloc") and y_as_given.ndim == 1
     metadata = {name: _read_metadata(name + suffix, v, len(y)) for name, v in metadata.items()}
-    X, target = indexable(X)[0], encode(y, classes)
-    y, dates = y_as_given if is_series else y, index_dates(X, y_as_given)
-    rows = Rows(X, y, target, classes, groups, metadata, dates=dates)
+    X, dates = indexable(X)[0], index_dates(X, y_as_given)
+    if outputs.kind == "single":
+        target, keeps_form = (
+            encode(y, classes),
+            hasattr(y_as_given, "iloc") and y_as_given.ndim == 1,
+        )
+    elif outputs.kind == "opaque":
+        target, keeps_form = np.zeros(len(y), dtype=np.int8), not sparse.issparse(y_as_given)
+    else:
+        target = y.astype(np.int8 if outputs.kind == "multilabel" else float)
+        keeps_form = hasattr(y_as_given, "columns")
+    y = y_as_given if keeps_form else y
+    rows = Rows(X, y, target, classes, groups, metadata, dates=dates, outputs=outputs)
     return replace(rows, group_name=PERIODS) if are_periods else rows
 
 

@@ -1,12 +1,18 @@
 """Which class each column of ``y_score`` is for. Where that has two readings, stop."""
 
 import re
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from .._typing import Array
+from .columns import column, declared_order
 from .responses import Responses
+
+# The probabilities of a row may miss a sum of 1 by this much, or by what rounding explains.
+_SUM_TOLERANCE, _MOST_ROUNDING = 1e-3, 0.25
 
 
 class ScoreColumns(NamedTuple):
@@ -18,14 +24,32 @@ class ScoreColumns(NamedTuple):
     may_be_first: bool = False  # whether a vector's name may be the first class, or a position
 
 
+def as_scores(given: Any) -> Array:
+    """Give floats. Ordered categories become the ranks 2, 3, ..., which are no probabilities."""
+    if (order := declared_order(given)) is not None and not _are_rising_numbers(list(order)):
+        return np.array([2.0 + order[level] for level in column("y_score", given).tolist()])
+    scores = given.toarray() if sparse.issparse(given) else np.array(given)
+    try:
+        scores = scores if scores.dtype.kind == "f" else scores.astype(float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "y_score must hold a number for every row, or be an ordered categorical, whose "
+            "categories run from the lowest score to the highest."
+        ) from None
+    if not np.isfinite(scores).all():
+        raise ValueError("y_score contains NaN or infinity. Drop or fill those rows.")
+    return scores
+
+
+def _are_rising_numbers(levels: list[Any]) -> bool:
+    return all(isinstance(level, Real) for level in levels) and levels == sorted(levels)
+
+
 def read_scores(given: Any, n_rows: int, seen: Array, labels: Array | None) -> ScoreColumns:
-    scores = np.array(given)
+    scores = as_scores(given)
     scores = scores[:, 0] if scores.shape[1:] == (1,) else scores
     if scores.ndim not in (1, 2) or len(scores) != n_rows:
         raise ValueError(f"y_score has shape {scores.shape} for {n_rows} rows.")
-    scores = scores if scores.dtype.kind == "f" else scores.astype(float)
-    if not np.isfinite(scores).all():
-        raise ValueError("y_score contains NaN or infinity. Drop or fill those rows.")
     names = list(getattr(given, "columns", ()))
     # pandas numbers the columns that have no name, and polars gives every name as text.
     names = [] if all(type(name) is int and name == i for i, name in enumerate(names)) else names
@@ -66,6 +90,14 @@ def _natural_order(name: Any) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), str(name))
 
 
+def _rounding_error(table: Array) -> float:
+    """Give how far rounding to the decimals that the table shows could move a row's sum."""
+    for decimals in range(1, 7):
+        if np.allclose(table, table.round(decimals), rtol=0, atol=1e-7):
+            return min(table.shape[1] * 0.5 * 10.0**-decimals, _MOST_ROUNDING)
+    return 0.0
+
+
 def as_responses(columns: ScoreColumns, n_classes: int, flip: bool) -> Responses:
     """Give scores as a model would. ``flip`` gives those of the other of two classes."""
     scores = columns.values[:, ::-1] if flip and columns.values.ndim == 2 else columns.values
@@ -75,7 +107,11 @@ def as_responses(columns: ScoreColumns, n_classes: int, flip: bool) -> Responses
             "class, or one vector for two classes; name any that are absent in labels=."
         )
     is_probability = scores.min() >= 0 and scores.max() <= 1
-    is_probability &= scores.ndim == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)
+    if is_probability and scores.ndim == 2:
+        sums = scores.sum(axis=1, keepdims=True)
+        if not np.allclose(sums, 1, atol=_SUM_TOLERANCE):
+            is_probability = np.allclose(sums, 1, atol=_rounding_error(scores))
+            scores = scores / sums if is_probability else scores
     responses = {"predict_proba": scores} if is_probability else {}
     if flip and scores.ndim == 1:
         responses = {key: np.column_stack([p, 1 - p]) for key, p in responses.items()}

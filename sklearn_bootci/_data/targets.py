@@ -1,98 +1,124 @@
-"""The kinds of target: class labels, which become codes, and the values of a regression."""
+"""The kinds of target: classes or values, a table of either, or anything else."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from .._typing import Array
-from .columns import column, distinct
+from .columns import as_array, column, n_rows_of
 
-# A label is common from this many rows, and this share of them.
-_COMMON = 5, 0.02
+# Whole numbers with more distinct values than this are counts, unless something says otherwise.
+MOST_LIKELY_CLASSES = 20
+MOST_SPARSE_CELLS = 2**28
+_LONGEST_LABEL = 100
+_COLLECTIONS = list, tuple, set, frozenset, Mapping, np.ndarray
+
+
+class Outputs(NamedTuple):
+    """What a target holds.
+
+    A "single" output is classes or values. "multilabel" is a table of 0 and 1, and "multioutput"
+    one of numbers. An "opaque" target is passed whole to the estimator and the scorer.
+    """
+
+    kind: Literal["single", "multilabel", "multioutput", "opaque"] = "single"
+    names: tuple[Any, ...] = ()  # the user's own, for columns or for classes that were recoded
+    are_predicted: bool = True  # False if predict may answer in other terms: clusters, risks
+    has_class_scores: bool = True  # False if scores are to be passed on whatever pos_label says
+    order: tuple[Any, ...] = ()  # of the classes, where an ordered categorical declares one
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind in ("multilabel", "multioutput")
 
 
 def read_target(name: str, y: Any, n_rows: int | None = None) -> Array:
+    """Give an array with one entry per row. Only a flat one has been checked for missing values."""
     if y is None:
         raise ValueError(f"Scoring requires {name} to be passed, but the target {name} is None.")
-    shape = np.shape(y) if hasattr(y, "shape") else np.asarray(y).shape
-    if len(shape) > 1 and shape[1] > 1:
-        raise ValueError(
-            f"{name} has shape {shape}, but multilabel and multioutput targets are not "
-            "supported. Evaluate one column at a time."
-        )
-    array = column(name, y, n_rows)
+    array = _dense(name, y) if sparse.issparse(y) else by_row(y)
+    if not array.ndim or is_flat(array):
+        array = column(name, array, n_rows)
     if not len(array):
         raise ValueError(f"{name} is empty: there are 0 samples.")
+    if n_rows not in (None, len(array)):
+        raise ValueError(f"{name} has {len(array)} values for {n_rows} rows.")
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported in {name}.")
-    return array
+    return _as_numbers(array) if array.dtype == object and array.ndim == 2 else array
 
 
-def is_continuous(values: Array) -> bool:
-    return values.dtype.kind == "f" and bool((values != np.rint(values)).any())
+def by_row(values: Any) -> Array:
+    """Convert to an array, holding rows of unequal length, and long texts, as objects."""
+    if isinstance(values, list | tuple) and any(map(_is_long_text, values[:100])):
+        return _as_objects(values)
+    try:
+        return as_array(values)
+    except ValueError:
+        return _as_objects(values)
 
 
-def is_text(labels: Array) -> bool:
-    return isinstance(labels[0], str | bytes)
+def whole(predictions: Any, y: Any) -> Array:
+    """Hold predictions for an opaque target in an array that joins up with those for other rows."""
+    array = predictions.toarray() if sparse.issparse(predictions) else by_row(predictions)
+    # Lists of tags make a table whenever they happen to be equally long.
+    if isinstance(predictions, list | tuple) and (array.ndim > 1 or array.dtype.kind in "SU"):
+        return _as_objects(predictions)
+    is_ragged = array.dtype == object and array.ndim > 1 and len(getattr(y, "shape", [0])) == 1
+    return _as_objects(array.tolist()) if is_ragged else array.copy()
 
 
-def encode(y: Array, classes: Array | None) -> Array:
-    """Give labels as positions in ``classes``, or without classes, values as floats."""
-    if classes is not None:
-        return classes.searchsorted(y).astype(np.int8 if len(classes) < 128 else np.int32)
-    if y.dtype.kind not in "biuf":
-        raise ValueError(f"A regression target must be numeric; got {y[:3].tolist()}.")
-    return y.astype(float)
+def _as_objects(values: Any) -> Array:
+    return np.fromiter(values, dtype=object, count=n_rows_of(values))
 
 
-def read_classes(columns: Mapping[str, Array], check_spelling: bool, remedy: str = "") -> Array:
-    """Give the sorted labels of several columns that should share them.
-
-    With a ``remedy`` for a false alarm, the first column's own spellings are checked too.
-    """
-    for name in (name for name, values in columns.items() if is_continuous(values)):
-        raise ValueError(f"Unknown label type: {name} is continuous, but class labels are needed.")
-    labels = {name: distinct(name, values) for name, values in columns.items()}
-    first, *others = columns
-    for name in others:
-        ours, theirs = set(labels[name].tolist()), set(labels[first].tolist())
-        differ = is_text(labels[name]) != is_text(labels[first])
-        if check_spelling and not differ:
-            differ = _alike(ours - theirs, theirs) or bool(remedy and _alike(theirs - ours, ours))
-            differ |= bool(ours - theirs) and _renamed(columns[name], columns[first])
-        if differ:
-            raise ValueError(
-                f"{name} holds labels such as {sorted(ours - theirs or ours)[:3]}, but {first} "
-                f"holds {sorted(theirs - ours or theirs)[:3]}. Write them the same way.{remedy}"
-            )
-    return np.unique(np.concatenate(list(labels.values())))
+def _is_long_text(value: Any) -> bool:
+    return isinstance(value, str) and len(value) > _LONGEST_LABEL
 
 
-def _alike(a: set[Any], b: set[Any]) -> bool:
-    return bool(a and set(map(_plain, a)) & set(map(_plain, b)))
+def _dense(name: str, y: Any) -> Array:
+    if (n_cells := y.shape[0] * y.shape[-1]) > MOST_SPARSE_CELLS:
+        raise ValueError(
+            f"{name} has {n_cells:,} cells, and a sparse target may have {MOST_SPARSE_CELLS:,}. "
+            "Leave out the rarest labels, or take a sample of the rows."
+        )
+    y = y.tocsr()
+    return (y.astype(np.int8) if is_indicator(y.data) else y).toarray()
 
 
-def _renamed(a: Array, b: Array) -> bool:
-    """Say whether a label has appeared while another has gone, as when 0 is written as -1."""
-    in_a, in_b = Counter(a.tolist()), Counter(b.tolist())
-    if not in_a.keys() & in_b or len(in_a) == len(in_b) == 2:
-        return {*in_a, *in_b} != {0, 1}
-
-    def has_common_label(own: Counter[Any], other: Counter[Any]) -> bool:
-        most = max((count for label, count in own.items() if label not in other), default=0)
-        return most >= max(_COMMON[0], _COMMON[1] * own.total())
-
-    return has_common_label(in_a, in_b) and has_common_label(in_b, in_a)
+def _as_numbers(table: Array) -> Array:
+    """A frame of nullable or mixed columns gives objects, though each may be a number."""
+    if set(map(type, table.flat)) <= {int, float, bool}:
+        return np.array(table.tolist())
+    return table
 
 
-def _plain(label: Any) -> Any:
-    """Drop case, accents, spacing and final punctuation, and read "1.0" as 1."""
-    text = unicodedata.normalize("NFKD", str(label)).casefold()
-    with suppress(ValueError):
-        return float(text)
-    return re.sub(r"[\s_'\"\u0300-\u036f\u200b\ufeff]|-(?=\w)|[.,;:!]+\s*$", "", text)
+def is_flat(array: Array) -> bool:
+    """Say whether each row is one label or value."""
+    if array.dtype.names or array.shape[1:] not in ((), (1,)):
+        return False
+    kinds = set(map(type, array.flat)) if array.dtype == object else ()
+    return not any(issubclass(kind, _COLLECTIONS) for kind in kinds)
+
+
+def is_numeric_table(array: Array) -> bool:
+    return array.ndim == 2 and array.dtype.kind in "biuf" and bool(np.isfinite(array).all())
+
+
+def is_indicator(values: Array) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
+
+
+def in_columns_of(y: Any, name: str, other: Any) -> Any:
+    """Put a frame's columns in the order of those of ``y``, if both are named."""
+    ours, theirs = (list(getattr(own, "columns", ())) for own in (y, other))
+    if ours == theirs or set(ours).isdisjoint(theirs):
+        return other
+    if sorted(ours, key=str) != sorted(theirs, key=str):
+        raise ValueError(
+            f"{name} has the columns {theirs[:10]}, but the target has {ours[:10]}. Name them "
+            "alike, or pass an array whose columns are in the target's order."
+        )
+    return other[ours]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from .columns import codes_of, column
+from .columns import codes_of, declared_order
 
 PERIODS = "periods"
 _DATES = "datetime64", "datetime", "date", "period", "timedelta64", "timedelta"
@@ -21,7 +21,7 @@ def read_groups(
     levels, codes = codes_of(name, groups, n_rows)
     if not are_periods:
         return levels, codes
-    if (order := _declared_order(groups)) is not None:
+    if (order := declared_order(groups)) is not None:
         times = np.array([order[level] for level in levels.tolist()])
     elif isinstance(levels[0], str | bytes):
         times = _as_dates(name, levels)
@@ -29,15 +29,6 @@ def read_groups(
         return levels, codes
     ranks = np.argsort(np.argsort(times))
     return levels[np.argsort(times)], ranks[codes]
-
-
-def _declared_order(values: Any) -> dict[Any, int] | None:
-    """Rank the categories of an ordered pandas categorical, or of a polars enum."""
-    dtype = getattr(values, "dtype", None)
-    categories = getattr(dtype, "categories", None)
-    if not (hasattr(categories, "shape") and getattr(dtype, "ordered", True)):
-        return None
-    return {own: rank for rank, own in enumerate(column("categories", categories).tolist())}
 
 
 def _as_dates(name: str, texts: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.model_selection import KFold, PredefinedSplit, StratifiedShuffleSplit, check_cv
 
 from .._data.columns import n_rows_of, take
+from .._data.row_keys import row_keys
 from .._data.rows import Rows
 from .._data.time_order import PERIODS
 from .._resampling.given_splits import TrainTest, keeps_whole
@@ -35,6 +36,7 @@ class Lineage:
 
     def start(self, rows: Rows) -> None:
         self.rows = rows.lean()
+        self.keys, self.is_single = rows.target_keys, rows.outputs.kind == "single"
         self.subsets: dict[int, dict[bytes, Array]] = {}
         self._slot(np.arange(len(rows)))
 
@@ -55,7 +57,8 @@ class Lineage:
         if len(candidates) == 1 and self._may_be(only := next(iter(candidates.values())), y):
             return only
         # A transformed target, such as a reciprocal, may fall wherever the first one rose.
-        patterns = [] if y is None else [_pattern(y), _pattern(y, np.less)]
+        keys = None if y is None else np.ravel(y) if self.is_single else row_keys(y)
+        patterns = [] if keys is None else [_pattern(keys), _pattern(keys, np.less)]
         if (known := next((own for own in patterns if own in candidates), None)) is None:
             raise ValueError(
                 "A step inside the estimator adds, drops or reorders rows before an inner "
@@ -67,17 +70,16 @@ class Lineage:
     def _may_be(self, subset: Array, y: Any) -> bool:
         """Allow for classes that were merged on the way, as by one-versus-rest."""
         if y is None or self.rows.classes is None:
-            return y is None
+            return y is None or not self.is_single  # a wrapper may hand on one column of a table
         target = self.rows.target[subset].tolist()
         return len(set(zip(target, np.ravel(y).tolist(), strict=True))) == len(set(target))
 
     def _slot(self, subset: Array) -> Array:
         same_length = self.subsets.setdefault(len(subset), {})
-        return same_length.setdefault(_pattern(self.rows.target[subset]), subset)
+        return same_length.setdefault(_pattern(self.keys[subset]), subset)
 
 
-def _pattern(y: Any, rises: np.ufunc = np.greater) -> bytes:
-    y = np.ravel(y)
+def _pattern(y: Array, rises: np.ufunc = np.greater) -> bytes:
     return np.packbits(rises(y[1:], y[:-1])).tobytes()
 
 

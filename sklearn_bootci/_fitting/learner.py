@@ -171,7 +171,8 @@ class Learner:
             indices = np.unique(indices)
         columns = indices if self.pairwise else None
         drawn = rows.take(indices, columns)
-        if rows.classes is None or np.count_nonzero(drawn.class_counts()) == self.n_classes:
+        is_whole = np.count_nonzero(drawn.class_counts()) == self.n_classes
+        if is_whole or not rows.predicts_classes:
             return Fitted(self.fit(drawn, seed, n_workers), indices, columns, lacks_class=False)
         present, codes = np.unique(drawn.target, return_inverse=True)
         if len(present) < 2:
@@ -180,7 +181,7 @@ class Learner:
             model = self.fit(drawn, seed, n_workers)
         except ValueError:  # XGBoost accepts no gap in its labels
             recoded = self.fit(replace(drawn, y=codes), seed, n_workers)
-            model = Relabelled(recoded, rows.classes[present])
+            model = Relabelled(recoded, rows.decode(present))
         return Fitted(model, indices, columns, lacks_class=True)
 
 

@@ -53,17 +53,19 @@ def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
         answers += responses.values()
         answers += [quiet_scores(m, PredictedRows(own, responses, fitted)) for m in of_model]
     # Ten digits forgive sums that threads take in another order.
-    digits, powers = np.frexp(np.concatenate([[], *map(np.ravel, answers)]))
+    numbers = [own.ravel() for own in answers if own.dtype.kind in "biuf"]
+    digits, powers = np.frexp(np.concatenate([[], *numbers]))
+    others = [own.tolist() for own in answers if own.dtype.kind not in "biuf"]
     read = {next((m for m in own if m in responses), "") for own in methods_of(metrics)}
     versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
     settings = (
-        plan.standardised(model, read),
+        plan.standardised(read),
         plan.in_sample,
         learner,
         read,
         bool(of_model),
     )
-    return digest((inputs, versions, settings, digits.round(10), powers))
+    return digest((inputs, versions, settings, digits.round(10), powers, others))
 
 
 def digest(value: Any) -> str:

@@ -1,29 +1,20 @@
 """Fill the stores of a run with refits, through joblib."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
-from math import ceil
-from traceback import format_exc
-from typing import Any
-
-from joblib import Parallel, delayed
-from sklearn import config_context
+from collections import Counter
+from collections.abc import Sequence
 
 from .._options import progress
 from .._predictions.refit_scores import pair_new_draws, score_new_repeats
 from .._predictions.store import Fit, Predictions
 from .._threads import native_threads
-from .._warnings import Raised, capturing, record
+from .._warnings import capturing, record
+from .dispatch import Job
 from .memory import digest, memory_key
 from .plan import Plan
 from .worker import Task, run_task
 
 # Beyond this share of failed fits, the others are too biased a sample to trust.
 _MOST_FAILED, _MOST_FAILED_IN_A_ROW = 0.2, 10
-# A batch should outlast its own dispatch, yet keep the progress bar moving.
-_BATCH_SECONDS = 0.01, 2.0
-_ATTEMPTS = 5
 
 
 def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: int) -> None:
@@ -51,7 +42,7 @@ def refit(plan: Plan, stores: Sequence[Predictions], n_repeats: int, n_draws: in
             inputs = digest(plan.data)
             with capturing():
                 plan.memory_keys = [memory_key(plan, inputs, m, stores[m].model) for m in models]
-        _run(plan, tasks, receive)
+        Job(run_task, plan, plan.config, plan.options.n_jobs, plan.fit_seconds).run(tasks, receive)
 
 
 def _check_failures(plan: Plan, store: Predictions, n_folds: int, n_draws: int) -> None:
@@ -77,45 +68,3 @@ def notes_on_fits(plan: Plan, store: Predictions) -> tuple[str, ...]:
             f"({plan.data.train.describe_rarest()}). Those models were still scored on all classes."
         )
     return *notes, *plan.notes
-
-
-def _run(plan: Plan, tasks: Sequence[Task], receive: Callable[[Task, Fit], None]) -> None:
-    waiting = deque(_batches(tasks, plan.n_workers, plan.fit_seconds))
-    for attempts_left in reversed(range(_ATTEMPTS)):
-        results = _results(plan, list(waiting))
-        try:
-            for fits in results:
-                if isinstance(fits, Raised):
-                    raise fits.rebuilt(note="" if fits.original else f"In a worker: {fits.source}")
-                for task, fit in zip(waiting.popleft(), fits, strict=True):
-                    receive(task, fit)
-            return
-        except BaseException as error:
-            # A Dask worker that dies takes its copy of the data along, so send that again.
-            if not (isinstance(error, CancelledError) and attempts_left):
-                results.throw(error)  # joblib stops the workers and raises it
-
-
-def _results(plan: Plan, batches: list[Sequence[Task]]) -> Generator[Any, None, None]:
-    try:
-        parallel = Parallel(plan.options.n_jobs, batch_size=1, return_as="generator")
-    except ValueError:  # multiprocessing and Ray can only return everything at the end
-        parallel = Parallel(plan.options.n_jobs, batch_size=1)
-    yield from parallel([delayed(_run_batch)(plan, batch) for batch in batches])
-
-
-def _run_batch(plan: Plan, tasks: Sequence[Task]) -> list[Fit] | Raised:
-    try:
-        with config_context(**plan.config), native_threads(plan.n_workers):
-            return [run_task(plan, task) for task in tasks]
-    except Exception as error:  # one that cannot be unpickled would break the pool
-        return Raised(type(error), str(error), format_exc(), error)
-
-
-def _batches(tasks: Sequence[Task], n_workers: int, seconds: float) -> Iterator[Sequence[Task]]:
-    """Shrink the batches towards the end, so that the workers finish together."""
-    smallest, largest = (ceil(limit / max(seconds, 1e-4)) for limit in _BATCH_SECONDS)
-    while tasks:
-        size = min(max(ceil(len(tasks) / (3 * n_workers)), smallest), largest)
-        yield tasks[:size]
-        tasks = tasks[size:]

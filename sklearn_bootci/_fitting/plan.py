@@ -13,14 +13,15 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from .._data.copies import notes_on_copies
 from .._data.fit_arguments import FitData
-from .._data.responses import Responses
+from .._data.responses import METHODS, PredictedRows, Responses
 from .._data.routing import check_all_routed
 from .._data.rows import Rows
 from .._inference.diagnostics import check_enough_events
 from .._inference.distribution import Mode
 from .._inference.intervals import TEXTBOOK_DRAWS
 from .._metrics.known import SCORES
-from .._metrics.parsing import resolve_metrics, try_on_model
+from .._metrics.parsing import resolve_metrics
+from .._metrics.trial import try_on_model, with_totals
 from .._options import Options
 from .._predictions.store import Predictions
 from .._resampling.backtests import in_time_order, notes_on_cut_dates
@@ -170,13 +171,19 @@ class Plan:
         # A few rows are enough to find a missing method.
         is_brief = self.n_folds and all(metric.kernel for metric in self.metrics[model])
         rows = rows.take(np.arange(MIN_UNITS if is_brief else len(rows)))
-        self.metrics[model], responses = try_on_model(self.metrics[model], fitted, rows)
+        metrics, responses = try_on_model(self.metrics[model], fitted, rows)
+        if self.mode == "out_of_bag":
+            predicted = PredictedRows(rows, responses, fitted)
+            metrics = [with_totals(metric, predicted, len(train)) for metric in metrics]
+        self.metrics[model] = metrics
         return self.reopen(model, fitted, {} if self.n_folds else responses)
 
     def reopen(self, model: int, fitted: Any, responses: Responses) -> Predictions:
         """Open a store for a model that has been fitted on all training rows."""
         design = self.design._replace(n_fits=int(self.mode != "fixed"))
-        return replace(self.open_store(model), design=design, responses=responses, model=fitted)
+        methods = tuple(method for method in METHODS if hasattr(fitted, method))
+        store = replace(self.open_store(model), design=design, methods=methods)
+        return replace(store, responses=responses, model=fitted)
 
     def open_store(self, model: int) -> Predictions:
         rows, splits = self.data.scored, self.splits
@@ -191,15 +198,11 @@ class Plan:
             store.given = rows.origin, self.data.n_given
         return store
 
-    def standardised(self, model: int, methods: Collection[str]) -> set[str]:
-        """Name the responses that folds put on a common scale, for rankings and for curves."""
+    def standardised(self, methods: Collection[str]) -> set[str]:
+        """Name the responses that folds put on a common scale, for rankings now or later."""
         if self.mode == "backtest":  # its forecasts are scored as they were issued
             return set()
-        rankers = [metric.reads[0] for metric in self.metrics[model] if metric.ranks]
-        ranked = {next((method for method in own if method in methods), "") for own in rankers}
-        # Stratified folds of rows share their prevalence, so a curve can do with their raw risks.
-        unlike = {*SCORES[: 1 + (self.design.unit != "rows")], *ranked}
-        return unlike.intersection(methods, SCORES)
+        return set(methods).intersection(SCORES)
 
     def skip_needless_checks(self) -> None:
         """Call this once every learner has been fitted with all of its checks."""

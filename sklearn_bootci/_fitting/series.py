@@ -49,8 +49,10 @@ def _without_model(plan: Plan, model: int) -> Metrics:
     metrics, rows = plan.metrics[model], replace(plan.data.scored, metadata={})
     if not any(metric.needs_model for metric in metrics):
         return metrics
-    plain = "neg_mean_absolute_error" if rows.classes is None else "accuracy"
-    return [m for m in metrics if not m.needs_model] + [*resolve_metrics(plain, rows, None)]
+    plain = "accuracy" if rows.has_labels else "neg_mean_absolute_error"
+    has_error = rows.outputs.kind != "opaque"
+    stand_in = resolve_metrics(plain, rows, None) if has_error else ()
+    return [m for m in metrics if not m.needs_model] + [*stand_in]
 
 
 def _predict_other_half(plan: Plan, model: int, metrics: Metrics) -> Responses:
@@ -89,4 +91,5 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
     pooled = open_fixed(
         "backtest", rows, sampler, models, plan.options, given_splits=True, **counts
     )
-    return {k: replace(own, given=(positions, plan.data.n_given)) for k, own in pooled.items()}
+    given = positions, plan.data.n_given
+    return {k: replace(own, given=given, methods=stores[k].methods) for k, own in pooled.items()}

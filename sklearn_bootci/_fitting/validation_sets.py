@@ -102,17 +102,17 @@ def check_by_features(sets: list[ValidationSet], scored: Rows, n_given: int) -> 
 
 def _has_same_targets(own: ValidationSet, scored: Rows, n_given: int) -> bool:
     """Targets in the same irregular order give rows away, however their features were changed."""
-    if own.y is None or np.size(own.y) != n_given or len(scored) < sum(_IRREGULAR):
+    if own.y is None or n_rows_of(own.y) != n_given or len(scored) < sum(_IRREGULAR):
         return False
-    ours = row_keys(np.ravel(scored.y))
-    if not np.array_equal(ours, row_keys(np.ravel(own.y))[scored.positions]):
+    ours = row_keys(scored.y)
+    if not np.array_equal(ours, row_keys(own.y)[scored.positions]):
         return False
     runs = np.lib.stride_tricks.sliding_window_view(ours[:10_000], _IRREGULAR[0])
-    return len(np.unique(runs, axis=0)) >= _IRREGULAR[1] and _is_unsorted(scored.target)
+    return len(np.unique(runs, axis=0)) >= _IRREGULAR[1] and _is_unsorted(scored.target_keys)
 
 
 def _is_unsorted(target: Array) -> bool:
-    return bool((np.diff(target) > 0).any() and (np.diff(target) < 0).any())
+    return bool((target[1:] > target[:-1]).any() and (target[1:] < target[:-1]).any())
 
 
 def check_is_earlier(sets: list[ValidationSet], forecast: Rows) -> None:
@@ -148,7 +148,7 @@ def _predictions(
 
 
 def _labelled(ours: Array, theirs: Array, scored: Rows, own: ValidationSet) -> tuple[Array, Array]:
-    if own.y is None or np.size(own.y) != len(theirs):
+    if own.y is None or n_rows_of(own.y) != len(theirs):
         return ours, theirs
     return joined(ours, scored.y), joined(theirs, own.y)
 

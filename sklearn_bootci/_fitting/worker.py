@@ -88,7 +88,7 @@ def _predict(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitted, Rows]:
             counts = np.array([np.bincount(own, minlength=len(train)) for own in sets])
         rows = plan.data.scored.take(indices, fitted.columns)
         responses = respond(fitted.model, rows, methods_of(plan.metrics[task.model]))
-        if task.is_fold and (methods := plan.standardised(task.model, responses)):
+        if task.is_fold and (methods := plan.standardised(responses)):
             spaced = np.unique(np.linspace(0, len(train) - 1, _SHARED_ROWS).astype(int))
             shared = train.take(spaced, fitted.columns)
             responses |= standardise(fitted.model, responses, methods, shared)

@@ -10,13 +10,15 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from .._typing import Array
+from .bias import allowances
 from .distribution import Distributions, Range, ScoreDistribution
 from .intervals import interval
-from .variance import finite_mean
+from .variance import finite_mean, standard_error
 
 AGREEMENT_FLOOR = 2.0
 _FEW_UNITS = 4
-_N_SIMULATIONS = 20_000
+# The largest of many tests varies little, so fewer simulations will do: this many t values in all.
+_SIMULATIONS, _MOST_T_VALUES = (4_000, 20_000), 10**8
 
 
 def subtract(
@@ -47,7 +49,7 @@ def agreement_floor(a: ScoreDistribution, b: ScoreDistribution, n_differing: int
     """
     cost = max(max(info.error_cost, *info.edge_costs) for info in (a.info, b.info))
     floor = AGREEMENT_FLOOR * cost / max(min(a.info.n_units, b.info.n_units), 1)
-    if a.info.reads_labels and a.design.unit == "rows":
+    if a.info.reads_labels and a.design.unit == "rows" and a.info.n_rows <= a.info.n_units:
         return floor  # a count of rows exceeds it as soon as four differ
     if n_differing is None:  # other rows, as in subgroups: their own intervals limit the floor
         arms = (np.abs(np.subtract(interval(own, 0.95, "auto"), own.estimate)) for own in (a, b))
@@ -55,6 +57,12 @@ def agreement_floor(a: ScoreDistribution, b: ScoreDistribution, n_differing: int
     # Predictions may differ where the metric does not, as in two perfect rankings.
     tied = np.isclose(a.scores, b.scores, rtol=1e-12, atol=0).mean()
     return float(floor * max((_FEW_UNITS / max(n_differing, _FEW_UNITS)) ** 2, tied))
+
+
+def rule_of(distribution: ScoreDistribution) -> dict[str, float]:
+    """Give what the default rule makes of the scores, before a level is chosen."""
+    numbers = map(float, (*standard_error(distribution), *allowances(distribution)))
+    return dict(zip(("se", "df", "below", "above"), numbers, strict=True))
 
 
 def p_value(difference: ScoreDistribution) -> float:
@@ -66,6 +74,8 @@ def p_value(difference: ScoreDistribution) -> float:
 
     if np.isnan(difference.estimate) or "p_value" in difference.stored:
         return difference.stored.get("p_value", np.nan)
+    # These are the same at every level, and take most of an interval's time.
+    difference = replace(difference, stored=rule_of(difference) | dict(difference.stored))
     covers, excludes = np.log(1e-15), -1e-9
     if not excludes_zero(excludes):
         return 1.0
@@ -88,13 +98,14 @@ def equivalent_tests(members: Sequence[ScoreDistribution], *, pairs: bool) -> fl
     draws = np.nan_to_num(draws - finite_mean(draws, axis=1)[:, None])
     variances, axes = np.linalg.eigh(draws @ draws.T)
     factors = axes * np.sqrt(np.maximum(variances, 0))  # covariance ∝ factors @ factors.T
-    noise = np.random.default_rng(0).standard_normal((len(members), _N_SIMULATIONS))
-    max_t = np.zeros(_N_SIMULATIONS)
-    for rows in [factors[:i] - factors[i] for i in range(1, len(members))] if pairs else [factors]:
-        sds = np.linalg.norm(rows, axis=1)
-        varying = sds > 1e-6 * np.abs(factors).max()
-        t = rows[varying] / sds[varying, None] @ noise
-        max_t = np.maximum(max_t, np.abs(t).max(axis=0, initial=0))
+    size = (len(members), int(np.clip(_MOST_T_VALUES // n_tests, *_SIMULATIONS)))
+    values, max_t = factors @ np.random.default_rng(0).standard_normal(size), np.zeros(size[1])
+    # A family is one member's differences from those before it, or all the members themselves.
+    for i in range(1, len(members)) if pairs else [None]:
+        sds = np.linalg.norm(factors if i is None else factors[:i] - factors[i], axis=1)
+        t = np.abs(values if i is None else values[:i] - values[i])
+        t /= np.where(sds > 1e-6 * np.abs(factors).max(), sds, np.inf)[:, None]
+        max_t = np.maximum(max_t, t.max(axis=0))
     alpha = 2 * ndtr(-np.quantile(max_t, level))
     return float(np.clip(np.log(level) / np.log1p(-alpha), 1, n_tests)) if alpha < 1 else 1.0
 

@@ -67,6 +67,7 @@ class MetricInfo(NamedTuple):
     unseen_move: float = 0.0  # signed, by one row or group beyond the most extreme
     lone_class_share: float = 0.0  # of an average over classes: those with one row or group
     is_weighted: bool = False
+    is_entry: bool = False  # of a vector, a Series or a dict, whose other entries can do without it
 
     @property
     def is_share(self) -> bool:

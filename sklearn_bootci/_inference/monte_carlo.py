@@ -125,7 +125,7 @@ class Budget:
 def _least_steady(models: Sequence[Distributions]) -> MonteCarloError:
     """Find the largest Monte Carlo error, as a share of width, differences included."""
     distributions = [distribution for model in models for distribution in model.values()]
-    distributions += [subtract(a[name], b[name]) for a, b in pairwise(models) for name in a]
+    distributions += [subtract(a[k], b[k]) for a, b in pairwise(models) for k in a if k in b]
     shares = [MonteCarloError(0, 0)]
     for distribution in distributions:
         low, high = interval(distribution)

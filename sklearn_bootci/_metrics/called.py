@@ -1,25 +1,24 @@
 """Metrics without a kernel, which are called once per draw on the repeated rows."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._data.responses import METHODS, PredictedRows, Responses, every_response
+from .._data.responses import METHODS, PredictedRows, Responses
 from .._data.rows import Rows
 from .._resampling.samplers import repeated
 from .._typing import Array
-from .._warnings import Raised, capturing, error_of, record
+from .._warnings import Raised, error_of, record
 from .declaration import MetricSpec
+from .per_class import in_class_order
 
 
 def call(metric: MetricSpec, predicted: PredictedRows) -> Any:
     """``predicted`` must be a fresh copy, since the function may write to what it gets."""
-    rows, model = predicted.rows, predicted.model
-    y = rows.decode(rows.target) if rows.y is None else rows.y
+    rows, model, y = predicted.rows, predicted.model, predicted.rows.y_true
     params = {**metric.options, **{p: rows.metadata[key] for p, key in metric.routes.items()}}
     if metric.needs_model:
         return metric.function(model, rows.X, y, **params)
@@ -29,8 +28,8 @@ def call(metric: MetricSpec, predicted: PredictedRows) -> Any:
     # As in scikit-learn's scorers, of two classes' scores it gets the positive one's.
     method, values = metric.response(predicted)
     if method == "predict":
-        values = rows.decode(values)
-    elif values.ndim == 2 and rows.is_binary:
+        values = rows.decode_predicted(values)
+    elif values.ndim == 2 and rows.is_binary and rows.outputs.has_class_scores:
         values = values[:, int(metric.positive != 0)]
     elif metric.positive == 0:
         values = -values
@@ -38,52 +37,39 @@ def call(metric: MetricSpec, predicted: PredictedRows) -> Any:
 
 
 def scores_of(metric: MetricSpec, predicted: PredictedRows) -> Array:
-    value = call(metric, predicted)
-    values = [value[name] for name in metric.names] if isinstance(value, Mapping) else [value]
-    scores = metric.sign * np.array(values, dtype=float)
+    value, true_classes = call(metric, predicted), metric.true_classes
+    if true_classes is not None:
+        value = in_class_order(value, predicted)
+        # Functions tend to answer 0 for a class that the rows lack.
+        if value.shape == true_classes.shape:
+            value[true_classes & (predicted.rows.class_counts() == 0)] = np.nan
+    scores = metric.sign * metric.layout.read(value)
     return np.where(np.isfinite(scores), scores, np.nan)
 
 
 def call_on_draws(metric: MetricSpec, predicted: PredictedRows, counts: Array) -> Array:
     if not metric.needs_X:
         predicted = predicted._replace(rows=replace(predicted.rows, X=None))
-    scores = np.full((len(counts), len(metric.names)), np.nan)
-    for number, drawn in enumerate(map(predicted.take, map(repeated, counts.astype(np.intp)))):
+    return call_on_each(metric, map(predicted.take, map(repeated, counts.astype(np.intp))))
+
+
+def call_on_each(metric: MetricSpec, draws: Iterable[PredictedRows]) -> Array:
+    scores = []
+    for drawn in draws:
+        scores.append(np.full(len(metric.names), np.nan))
         # Functions tend to answer 0 where one class leaves them undefined.
         if not len(drawn.rows) or (metric.needs_two_classes and not np.ptp(drawn.rows.target)):
             continue
         try:
-            scores[number] = scores_of(metric, drawn)
+            scores[-1] = scores_of(metric, drawn)
         except Exception as error:
             # Only an undefined score lets the run go on, and the diagnostics then quote its error.
             is_undefined = isinstance(error, ValueError | ArithmeticError)
             if isinstance(error, Warning) or (not is_undefined and drawn.rows.class_counts().all()):
                 raise
-            names = [name for name in metric.names if error_of(name) is None]
-            record(Raised(type(error), str(error), name, error) for name in names)
-    return scores
-
-
-def try_out(metric: MetricSpec, predicted: PredictedRows) -> MetricSpec:
-    """Call a metric once on all rows, to raise its errors early and learn its names and needs."""
-    if metric.kernel is not None:
-        return metric
-    predicted = predicted.take(np.arange(len(predicted.rows)))
-    if isinstance(value := call(metric, predicted), Mapping):
-        metric = replace(metric, names=tuple(value))
-    for number in value.values() if isinstance(value, Mapping) else [value]:
-        if np.ndim(number) or np.asarray(number).dtype.kind not in "biuf":
-            raise ValueError(f"The scorer {metric.names[0]} must return a number; got {value!r}.")
-    if metric.needs_model:
-        # If it only predicts on the rows it is given, its folds can be pooled and stored.
-        responses = every_response(predicted.model, predicted.rows)
-        stored = PrecomputedPredictor(predicted.rows, responses)
-        with capturing(), suppress(Exception):
-            same = call(metric, predicted._replace(model=stored)) == value
-            if same and stored.asked and stored.asked <= set(METHODS):
-                reads = tuple((method,) for method in sorted(stored.asked))
-                return replace(metric, reads=reads, needs_model=False)
-    return metric
+            if error_of(metric.names[0]) is None:
+                record(Raised(type(error), str(error), name, error) for name in metric.names)
+    return np.array(scores)
 
 
 class PrecomputedPredictor(BaseEstimator):
@@ -98,7 +84,7 @@ class PrecomputedPredictor(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.estimator_type = "regressor" if self.rows.classes is None else "classifier"
+        tags.estimator_type = "classifier" if self.rows.predicts_classes else "regressor"
         return tags
 
     def __getattr__(self, name: str) -> Any:
@@ -116,8 +102,8 @@ class PrecomputedPredictor(BaseEstimator):
             self.asked.add(name)
             values = self.responses[name].copy()  # the scorer may write to it
             if name == "predict":
-                return self.rows.decode(values)
-            if name == "predict_proba" and values.ndim == 1:
+                return self.rows.decode_predicted(values)
+            if name == "predict_proba" and values.ndim == 1 and self.rows.is_binary:
                 return np.column_stack([1 - values, values])
             return values
 

@@ -8,7 +8,8 @@ from .._typing import Array
 from .kernels.base import Kernel
 from .kernels.confusion import Overlap
 from .kernels.curves import SensitivityAtSpecificity
-from .kernels.probability import NetBenefit, Recalibration
+from .kernels.probability import NetBenefit
+from .kernels.recalibration import Recalibration
 
 
 def _is_positive(labels: Any, pos_label: Any) -> Array:
@@ -26,12 +27,12 @@ def _score(kernel: Kernel, y: Any, response: Any, pos_label: Any, weights: Any) 
 
 
 def specificity(y: Any, y_pred: Any, *, pos_label: Any = 1, sample_weight: Any = None) -> float:
-    kernel = Overlap((0, 1), fn_weight=1, fp_weight=0, positive=0)
+    kernel = Overlap((0, 1), fn_weight=1, fp_weight=0, average="binary", chosen=(0,))
     return _score(kernel, y, _is_positive(y_pred, pos_label), pos_label, sample_weight)
 
 
 def npv(y: Any, y_pred: Any, *, pos_label: Any = 1, sample_weight: Any = None) -> float:
-    kernel = Overlap((0, 1), fn_weight=0, fp_weight=1, positive=0)
+    kernel = Overlap((0, 1), fn_weight=0, fp_weight=1, average="binary", chosen=(0,))
     return _score(kernel, y, _is_positive(y_pred, pos_label), pos_label, sample_weight)
 
 

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, make_scorer
 
-from .._data.responses import METHODS, STANDARDISED, PredictedRows, ResponseMethods, Responses
+from .._data.responses import FIT, METHODS, STANDARDISED, PredictedRows, ResponseMethods, Responses
 from .._data.rows import Rows
 from .._inference.distribution import Range
 from .._typing import Array, Data, Estimator
 from .._validation import check_choice
 from .adapter import read_scorer
-from .kernels.base import Kernel
+from .entries import Layout
+from .kernels.base import Kernel, probability_of
 from .known import KNOWN, PREDICT, Known
 
 
@@ -30,7 +31,8 @@ class Metric:
     Parameters
     ----------
     function : callable
-        Returns a number or a dict of numbers. It gets ``sample_weight`` if it takes that.
+        Returns a number, or a vector, Series or dict of numbers. It gets ``sample_weight`` if
+        it takes that.
     response_method : str or sequence of str, default=None
         As in ``make_scorer``. Without a model, "predict" reads ``y_pred`` and the others
         ``y_score``. If it is unknown, a model is asked to ``predict``.
@@ -105,6 +107,11 @@ class MetricSpec:
     needs_two_classes: bool = False
     is_macro: bool = False  # whether it is known to weigh every class alike
     subgroup: Array | None = None  # a mask over the scored rows
+    within_fits: bool = False  # whether numbers from different fits must be scored apart
+    totals: tuple[Array, int] | None = None  # which names are sums, and over how many rows
+    has_entries: bool = False  # whether the names are those of a vector's or a dict's entries
+    layout: Layout = field(default_factory=Layout)
+    true_classes: Array | None = None  # a mask, if a function that is called scores each class
 
     def takes_weights(self) -> bool:
         args = ("estimator", "X", "y")[not self.needs_X :]
@@ -122,6 +129,25 @@ class MetricSpec:
         # Folds whose models offer different methods have no pooled response to describe.
         raw = responses.get(method, rows.target)
         return method, responses.get(STANDARDISED + method, raw) if self.ranks else raw
+
+    def is_within_fits(self, responses: Responses) -> bool:
+        """Texts and tags mean the same whichever model gave them."""
+        is_pooled = self.within_fits and FIT in responses
+        return is_pooled and all(own.dtype.kind in "biuf" for own in responses.values())
+
+    def kernel_inputs(self, predicted: PredictedRows) -> tuple[Array, Array]:
+        rows, (method, response) = predicted.rows, self.response(predicted)
+        y, reads_values = rows.target, self.kernel is not None and self.kernel.reads_values
+        if reads_values:
+            is_risk = method != "predict" and rows.is_binary
+            response = probability_of(1, response) if is_risk else rows.decode_predicted(response)
+            y, response = np.asarray(rows.decode(y), float), np.asarray(response, float)
+        if self.kernel and (reads_values or y.ndim == 2) and y.shape != response.shape:
+            raise ValueError(
+                f"{self.names[0]} needs predictions of the target's shape, {y.shape}; "
+                f"got {response.shape}."
+            )
+        return y, response
 
     def weights(self, rows: Rows) -> Array | None:
         key = self.routes.get("sample_weight")

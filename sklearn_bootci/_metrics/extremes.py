@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,28 +15,35 @@ from .declaration import MetricSpec
 from .kernels.base import WeightedScore, ratio
 from .kernels.means import MeanKernel
 from .kernels.probability import LogLoss
-from .weighted import kernel_inputs
 
 _MOST_EXTREMES = 30
 _HEAVIEST_TAIL = 2.0  # Hill's index, which a handful of values can put anywhere
 
 
 def surprises(metric: MetricSpec, predicted: PredictedRows) -> list[Array]:
-    """Give one or two losses by row, among whose largest are the rows that cost the metric most."""
+    """Give a few losses by row, among whose largest are the rows that cost the metric most."""
     if not (metric.reads and metric.can_read(predicted.responses)):
         return []
-    (y, response), weights = kernel_inputs(metric, predicted), metric.weights(predicted.rows)
+    rows, (y, response) = predicted.rows, metric.kernel_inputs(predicted)
+    is_values = rows.classes is None or (metric.kernel and metric.kernel.reads_values)
+    is_alike = rows.outputs.kind != "opaque" and response.dtype.kind in "biuf"
     if isinstance(metric.kernel, MeanKernel):
         found = [metric.kernel.losses(y, response)]
-    elif predicted.rows.classes is None:
-        squares = (y - response) ** 2
-        found = [squares] if metric.kernel else [squares, ratio(squares, y**2, 0.0)]
+    elif is_values and is_alike and y.shape == response.shape:
+        squares = (y - response).reshape(len(y), -1) ** 2.0
+        relative = [] if metric.kernel else [ratio(squares, y.reshape(len(y), -1) ** 2.0, 0.0)]
+        # A metric may weigh outputs as they come, or each on its own scale.
+        scaled = [ratio(squares, squares.mean(axis=0), 0.0)] * (y.ndim == 2)
+        found = [own.sum(axis=1) for own in (squares, *relative, *scaled)]
+    elif not rows.predicts_classes:
+        return []
     elif metric.response(predicted)[0] == "predict_proba" and not metric.ranks:
         found = [LogLoss().losses(y, response)]
     elif response.ndim == 2:  # how far the true class is behind the first
         found = [response.max(axis=1) - response[np.arange(len(y)), y]]
     else:
         found = [np.where(y == 1, -response, response)]
+    weights = metric.weights(rows)
     return found if weights is None else [weights * own for own in found]
 
 
@@ -74,6 +82,7 @@ def unseen_moves(score: WeightedScore, losses: Sequence[Array], units: Array | N
     with capturing():
         base = score(np.ones((1, len(units)), dtype=np.int32))[0]
 
+    @cache
     def with_copies(unit: int, n_copies: int) -> Array:
         # A function need not accept more rows than it was given.
         with capturing(), np.errstate(all="ignore"), suppress(Exception):

@@ -17,12 +17,13 @@ from .._warnings import capturing
 from .called import scores_of
 from .declaration import MetricSpec
 from .extremes import surprises, unseen_moves
-from .weighted import in_subgroup, kernel_inputs, weighted_score
+from .weighted import in_subgroup, score_once, weighted_score
 
 # An extreme value is an edge if this many draws, and this share of them, take it.
 _AT_EDGE = 3, 0.02
 # Rows of this many classes are changed, each to this many other classes.
 _CHANGED_CLASSES = 12, 5
+_TRIES = 30
 
 
 def describe(
@@ -30,12 +31,12 @@ def describe(
 ) -> list[MetricInfo]:
     """Describe each name's score. ``draws`` has the shape (draws, names)."""
     predicted, bounds = in_subgroup(metric, predicted)[0], metric.bounds or Range()
-    rows, kernel = predicted.rows, metric.kernel
+    rows = predicted.rows
     everything, weights = np.ones(len(rows), dtype=bool), metric.weights(rows)
     n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
-    on_labels = rows.classes is not None and set(metric.reads) == {("predict",)}
+    on_labels = rows.has_labels and set(metric.reads) == {("predict",)}
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
-    info = info._replace(is_weighted=weights is not None)
+    info = info._replace(is_weighted=weights is not None, is_entry=metric.has_entries)
     if not len(rows):  # a subgroup that the user's splits never score
         return [info] * len(metric.names)
     if stratified:
@@ -43,14 +44,13 @@ def describe(
     if metric.is_macro and len(rows.labels) > 2:
         by_class = rows.units_per_class()
         info = info._replace(lone_class_share=float(np.mean(by_class[by_class > 0] == 1)))
-    if kernel is None:
-        infos = list(_measure(metric, predicted, estimates, draws, info))
-    else:
-        infos = _from_kernel(metric, predicted, info)
+    metric = replace(metric, subgroup=None)
+    infos = _from_kernel(metric, predicted, info)
+    infos = infos or list(_measure(metric, predicted, estimates, draws, info))
     is_open = not (all(own.is_share for own in infos) or on_labels) and len(rows) > 1
     if not (is_open and (measures := surprises(metric, predicted))):
         return infos
-    score = weighted_score([replace(metric, subgroup=None)], predicted)
+    score = weighted_score([metric], predicted)
     moves = unseen_moves(score, measures, rows.groups).tolist()
     return [own._replace(unseen_move=move) for own, move in zip(infos, moves, strict=True)]
 
@@ -58,16 +58,25 @@ def describe(
 def _from_kernel(
     metric: MetricSpec, predicted: PredictedRows, info: MetricInfo
 ) -> list[MetricInfo]:
-    rows, kernel, inputs = predicted.rows, metric.kernel, kernel_inputs(metric, predicted)
-    assert kernel is not None
+    """Give nothing if there is no kernel, or if it leaves this to be measured."""
+    if (kernel := metric.kernel) is None:
+        return []
+    rows, inputs = predicted.rows, metric.kernel_inputs(predicted)
     by_row = partial(effective_size, weights=metric.weights(rows))
     by_unit = partial(by_row, units=rows.groups)
-    cost = info.bounds.span if metric.is_share else kernel.error_cost(*inputs)
-    floor = kernel.min_standard_error(*inputs, by_unit)
-    counted = np.atleast_1d(kernel.counted(*inputs, by_row))
-    units = counted if rows.groups is None else np.atleast_1d(kernel.counted(*inputs, by_unit))
-    info = info._replace(error_cost=cost, min_standard_error=floor)
-    return [info._replace(n_rows=n, n_units=m) for n, m in np.c_[counted, units].tolist()]
+    if (counted := kernel.counted(*inputs, by_row)) is None:
+        return []
+    fields: dict[str, Any] = {
+        "n_rows": counted * kernel.per_row(*inputs),
+        "n_units": counted if rows.groups is None else kernel.counted(*inputs, by_unit),
+        "error_cost": info.bounds.span if metric.is_share else kernel.error_cost(*inputs),
+        "min_standard_error": kernel.min_standard_error(*inputs, by_unit),
+    }
+    by_name = np.empty((len(metric.names), len(fields)))
+    for column, values in zip(by_name.T, fields.values(), strict=True):
+        column[:] = values
+    each: Any = (dict(zip(fields, own, strict=True)) for own in by_name.tolist())
+    return [info._replace(**own) for own in each]
 
 
 def _measure(
@@ -77,43 +86,48 @@ def _measure(
     n_rows, span = len(predicted.rows), info.bounds.span
     is_step = np.broadcast_to(info.reads_labels or _is_step(metric, predicted), len(estimates))
     moves = cache(lambda: n_rows * _one_row_moves(metric, predicted))
+    is_constant = np.nanmax(np.abs(draws - estimates), axis=0, initial=0) <= 1e-12 * abs(estimates)
+    score = partial(quiet_scores, metric, predicted)
+    shares = cache(lambda: counted_shares(score, np.where(is_constant, estimates, np.nan), n_rows))
     for i, estimate in enumerate(estimates):
         low, high = (_from_edge(sign * estimate, sign * draws[:, i]) for sign in (1, -1))
         down, up = moves()[i].tolist() if is_step[i] or 0 in (low, high) else (0.0, 0.0)
         if np.isfinite(span) and (down or up):  # a share of m rows moves by span / m
             yield info.as_share(min(span / max(down, up), 1 if metric.is_share else np.inf))
         elif np.isfinite(span) and low == high == 0:
-            score = partial(quiet_scores, metric, predicted)
-            yield info.as_share(counted_share(score, estimate, n_rows, i))
+            yield info.as_share(float(shares()[i]))
         else:
             from_edges = low if low > 0 else 0.0, high if high > 0 else 0.0
             cost = max(down, up) if is_step[i] else 0.0
             yield info._replace(error_cost=cost, edge_costs=(down, up), from_edges=from_edges)
 
 
-def counted_share(score: Callable[[Array], Array], estimate: float, n_rows: int, i: int) -> float:
-    """Find the share c of rows that score ``i`` counts, given that no draw changes it.
+def counted_shares(score: Callable[[Array], Array], estimates: Array, n_rows: int) -> Array:
+    """Find the share c of rows that each score counts, given that no draw changes it.
 
     A set of s rows gives that same score only if it holds a counted row, which has the
-    probability 1 - (1 - c)^s. The least s at which five sets do is used.
+    probability 1 - (1 - c)^s. The least s at which five sets do is used. NaN skips a score.
     """
-    order = np.random.default_rng(0).permutation(n_rows)
+    order, shares = np.random.default_rng(0).permutation(n_rows), np.zeros(len(estimates))
     for size in (2**power for power in range(n_rows.bit_length())):
+        if not (is_open := np.isfinite(estimates) & (shares == 0)).any():
+            break
         sets = order[: min(n_rows // size, 512) * size].reshape(-1, size)
-        same = np.zeros(len(sets), dtype=bool)
+        same = np.zeros((len(sets), len(estimates)), dtype=bool)
         for number, own in enumerate(sets):
             with capturing(), suppress(Exception):
-                same[number] = np.isclose(score(own)[i], estimate)
-        if same.sum() >= 5:
-            return 1 - (1 - same.mean()) ** (1 / size)
-    return 0.0
+                same[number] = np.isclose(score(own), estimates)
+        is_found = is_open & (same.sum(axis=0) >= 5)
+        shares[is_found] = 1 - (1 - same.mean(axis=0)[is_found]) ** (1 / size)
+    return shares
 
 
 def quiet_scores(metric: MetricSpec, predicted: PredictedRows, some: Array | None = None) -> Array:
     """Score made-up rows, unweighted; NaN if the function cannot."""
     with capturing(), suppress(Exception):
         some = np.arange(len(predicted.rows)) if some is None else some
-        return scores_of(metric.unweighted(), predicted.take(some))
+        own, made_up = replace(metric.unweighted(), totals=None), predicted.take(some)
+        return score_once([own], made_up) if own.kernel else scores_of(own, made_up)
     return np.full(len(metric.names), np.nan)
 
 
@@ -153,6 +167,8 @@ def _one_row_moves(metric: MetricSpec, predicted: PredictedRows) -> Array:
 def _changes(predicted: PredictedRows) -> list[tuple[int, int]]:
     """Pair rows of low, middle and high response with rows whose targets are far from theirs."""
     target, counts = predicted.rows.target, predicted.rows.class_counts()
+    if predicted.rows.outputs.kind != "single":  # such targets have no order
+        return list(map(tuple, np.random.default_rng(0).integers(len(target), size=(_TRIES, 2))))
     response = next(iter(predicted.responses.values()), target).reshape(len(target), -1)[:, -1]
     order = np.argsort(response)
     if predicted.rows.classes is None:

@@ -10,98 +10,101 @@ from sklearn import metrics as skm
 from .._data.responses import ResponseMethods
 from .._inference.distribution import Range
 from . import clinical
+from . import kernel_choice as choose
 from .adapter import read_scorer
+from .kernel_choice import Target, of_rows, over_outputs
+from .kernels import contingency, row_scores
 from .kernels.base import Kernel
-from .kernels.confusion import Accuracy, Agreement, BalancedAccuracy, LikelihoodRatio, Overlap
+from .kernels.confusion import Agreement, BalancedAccuracy, LikelihoodRatio, Overlap
+from .kernels.contingency import Clusters
 from .kernels.curves import SensitivityAtSpecificity
-from .kernels.means import MedianError, RegressionError, VarianceExplained
-from .kernels.probability import Brier, LogLoss, NetBenefit, ProbabilitySkill, Recalibration, TopK
-from .kernels.ranking import AveragePrecision, ClassAverage, RocAuc
+from .kernels.means import DevianceExplained, RegressionError, VarianceExplained
+from .kernels.probability import Brier, Hinge, LogLoss, NetBenefit, ProbabilitySkill, TopK
+from .kernels.quantiles import ErrorQuantile, PinballExplained
+from .kernels.recalibration import Recalibration
 
 PREDICT, PROBA, SCORES = ("predict",), ("predict_proba",), ("decision_function", "predict_proba")
 SHARE, CORRELATION = Range(0.0, 1.0), Range(-1.0, 1.0)
 NON_NEGATIVE, AT_MOST_ONE = Range(low=0.0), Range(high=1.0)
 
 
-class Classes(NamedTuple):
-    """How many there are, the codes among the scored rows, and the metric's positive one."""
-
-    metric: str
-    n: int
-    present: tuple[int, ...]
-    positive: int = 1
-
-    def binary(self, remedy: str = "It has no multiclass form.") -> int:
-        """Insist on two classes, and give the positive one."""
-        if self.n != 2:
-            raise ValueError(f"{self.metric} needs two classes; the target has {self.n}. {remedy}")
-        return self.positive
-
-
 class Known(NamedTuple):
-    """``kernel`` takes the classes and the function's options; with any other, it is not used."""
+    """``kernel`` takes the target and the function's options; with any other, it is not used."""
 
-    target: Literal["classes", "clusters", "values"]
+    target: Literal["classes", "clusters", "values", "relevances"]
     reads: ResponseMethods
     greater_is_better: bool | None
-    bounds: Range | Callable[[Classes, Mapping[str, Any]], Range]
-    kernel: Callable[..., Kernel | None] | None = None
+    bounds: Range | Callable[[Target, Mapping[str, Any]], Range]
+    kernel: Callable[..., Kernel | None]
     ranks: bool = False  # whether only the order of the rows matters, within each class's scores
+    tables: bool = False  # whether the kernel covers a multilabel or multioutput target
 
-    def range(self, classes: Classes, options: Mapping[str, Any]) -> Range:
-        if not options.get("normalize", True):  # a sum in place of a mean
+    def range(self, target: Target, options: Mapping[str, Any]) -> Range:
+        if options.get("normalize") is False:  # a sum in place of a mean
             return NON_NEGATIVE
-        return self.bounds(classes, options) if callable(self.bounds) else self.bounds
+        return self.bounds(target, options) if callable(self.bounds) else self.bounds
 
 
-def _overlap(
-    weights: tuple[float, float], c: Classes, average: str = "binary", zero_division: Any = "warn"
-) -> Kernel | None:
-    if average == "binary":
-        positive = c.binary("Use an averaged metric, such as 'f1_macro'.")
-        undefined = np.nan if zero_division == "warn" else zero_division
-        return Overlap(c.present, *weights, None, positive, undefined)
-    is_covered = average in ("micro", "macro", "weighted") and zero_division in (0, "warn")
-    return Overlap(c.present, *weights, average) if is_covered else None
+def accuracy(y_true: Any, y_pred: Any) -> float:
+    """Give what ``MultiOutputClassifier.score`` does: the share of rows with every output right."""
+    return float(row_scores.all_right(np.asarray(y_true), np.asarray(y_pred)).mean())
 
 
-def _f_beta(c: Classes, beta: float, average: str = "binary", zero_division: Any = "warn") -> Any:
-    return _overlap((1 - 1 / (1 + beta**2), 1 / (1 + beta**2)), c, average, zero_division)
+def _balanced_range(t: Target, options: Mapping[str, Any]) -> Range:
+    return Range(-1 / max(len(t.present) - 1, 1), 1.0) if options.get("adjusted") else SHARE
 
 
-def _roc_auc(classes: Classes, multi_class: str = "raise", average: str = "macro") -> Kernel | None:
-    if classes.n == 2 or multi_class == "raise":
-        return RocAuc(classes.binary("Use 'roc_auc_ovr' or 'roc_auc_ovo'."))
-    if average not in ("macro", "weighted"):
-        return None
-    return ClassAverage(RocAuc, classes.present, average == "weighted", multi_class == "ovo")
+def _brier(t: Target, scale_by_half: Any = "auto") -> Brier:
+    return Brier(1.0 if (t.n == 2 if scale_by_half == "auto" else scale_by_half) else 2.0)
 
 
-def _average_precision(c: Classes) -> Kernel:
-    return ClassAverage(AveragePrecision, c.present) if c.n > 2 else AveragePrecision(c.binary())
+def _brier_range(t: Target, options: Mapping[str, Any]) -> Range:
+    return Range(0.0, _brier(t, options.get("scale_by_half", "auto")).most)
 
 
-def _balanced_range(classes: Classes, options: Mapping[str, Any]) -> Range:
-    return Range(-1 / max(len(classes.present) - 1, 1), 1.0) if options.get("adjusted") else SHARE
-
-
-def _brier_range(classes: Classes, options: Mapping[str, Any]) -> Range:
-    halved = options.get("scale_by_half", "auto")
-    return SHARE if (classes.n == 2 if halved == "auto" else halved) else Range(0.0, 2.0)
-
-
-def _benefit_range(classes: Classes, options: Mapping[str, Any]) -> Range:
+def _benefit_range(t: Target, options: Mapping[str, Any]) -> Range:
     return Range(-options["threshold"] / (1 - options["threshold"]), 1.0)
 
 
-def _error(loss: str, root: bool = False) -> Known:
-    return _values(False, NON_NEGATIVE, lambda _: RegressionError(loss, root))
+def _matrix_range(t: Target, options: Mapping[str, Any]) -> Range:
+    return SHARE if options.get("normalize") else NON_NEGATIVE
+
+
+def _error(kernel: Kernel) -> Known:
+    return _loss(partial(over_outputs, kernel), tables=True)
+
+
+def _tweedie(power: float) -> Kernel:
+    return RegressionError("Tweedie", parameter=power)
+
+
+def _is_tweedie(power: float) -> bool:
+    return not 0 < power < 1
+
+
+def _pinball(t: Target, alpha: float = 0.5, multioutput: Any = "uniform_average") -> Kernel | None:
+    kernel = RegressionError("pinball", parameter=alpha)
+    return over_outputs(kernel, t, multioutput) if 0 <= alpha <= 1 else None
+
+
+def _pinball_skill(
+    t: Target, alpha: float = 0.5, multioutput: Any = "uniform_average"
+) -> Kernel | None:
+    return over_outputs(PinballExplained(alpha), t, multioutput) if 0 < alpha < 1 else None
+
+
+def _clusters(bounds: Range, measure: Callable[..., Any]) -> Known:
+    return _clustering(bounds, lambda t: Clusters(measure))
 
 
 _labels, _proba = partial(Known, "classes", PREDICT), partial(Known, "classes", PROBA)
-_clusters, _values = partial(Known, "clusters", PREDICT, True), partial(Known, "values", PREDICT)
-_share, _slope = partial(_labels, True, SHARE), partial(_proba, None, Range())
+_share, _slope = partial(_labels, True, SHARE, tables=True), partial(_proba, None, Range())
 _ranking = partial(Known, "classes", SCORES, True, SHARE, ranks=True)
+_by_row = partial(Known, "classes", SCORES, tables=True)
+_gain = partial(Known, "relevances", SCORES, True, tables=True)
+_clustering = partial(Known, "clusters", PREDICT, True)
+_loss = partial(Known, "values", PREDICT, False, NON_NEGATIVE)
+_skill = partial(Known, "values", PREDICT, True, AT_MOST_ONE, tables=True)
 # scikit-learn offers these two functions only as scorers.
 _LR_PLUS, _LR_MINUS = (
     (read_scorer(skm.get_scorer(name)) or [name])[0]
@@ -109,64 +112,86 @@ _LR_PLUS, _LR_MINUS = (
 )
 
 KNOWN: dict[Any, Known] = {
-    skm.accuracy_score: _share(lambda c: Accuracy(c.present)),
-    skm.zero_one_loss: _labels(False, SHARE, lambda c: Accuracy(c.present, wrong=True)),
-    skm.hamming_loss: _labels(False, SHARE, lambda c: Accuracy(c.present, wrong=True)),
+    skm.accuracy_score: _share(choose.accuracy),
+    accuracy: _share(choose.accuracy),
+    skm.zero_one_loss: _labels(False, SHARE, choose.zero_one_loss, tables=True),
+    skm.hamming_loss: _labels(False, SHARE, choose.hamming_loss, tables=True),
     skm.balanced_accuracy_score: _labels(
-        True, _balanced_range, lambda c: BalancedAccuracy(c.present)
+        True, _balanced_range, lambda t, adjusted=False: BalancedAccuracy(t.present, adjusted)
     ),
-    skm.matthews_corrcoef: _labels(True, CORRELATION, lambda c: Agreement(c.present)),
-    skm.cohen_kappa_score: _labels(True, CORRELATION, lambda c: Agreement(c.present, kappa=True)),
-    skm.recall_score: _share(partial(_overlap, (1.0, 0.0))),
-    skm.precision_score: _share(partial(_overlap, (0.0, 1.0))),
-    skm.jaccard_score: _share(partial(_overlap, (1.0, 1.0))),
-    skm.f1_score: _share(partial(_overlap, (0.5, 0.5))),
-    skm.fbeta_score: _share(_f_beta),
-    _LR_PLUS: _labels(True, NON_NEGATIVE, lambda c: LikelihoodRatio(c.present, c.binary())),
-    _LR_MINUS: _labels(False, NON_NEGATIVE, lambda c: LikelihoodRatio(c.present, 1 - c.binary())),
-    clinical.specificity: _share(lambda c: Overlap(c.present, 1, 0, None, 1 - c.binary())),
-    clinical.npv: _share(lambda c: Overlap(c.present, 0, 1, None, 1 - c.binary())),
-    skm.roc_auc_score: _ranking(_roc_auc),
-    skm.average_precision_score: _ranking(_average_precision),
+    skm.matthews_corrcoef: _labels(True, CORRELATION, lambda t: Agreement(t.present)),
+    skm.cohen_kappa_score: _labels(True, CORRELATION, choose.kappa),
+    skm.recall_score: _share(partial(choose.overlap, choose.RECALL)),
+    skm.precision_score: _share(partial(choose.overlap, choose.PRECISION)),
+    skm.jaccard_score: _share(partial(choose.overlap, choose.JACCARD)),
+    skm.f1_score: _share(partial(choose.overlap, choose.F1)),
+    skm.fbeta_score: _share(choose.f_beta),
+    skm.precision_recall_fscore_support: _share(choose.precision_recall_f),
+    skm.confusion_matrix: _labels(None, _matrix_range, choose.confusion_matrix),
+    skm.multilabel_confusion_matrix: _labels(
+        None, NON_NEGATIVE, choose.one_versus_rest, tables=True
+    ),
+    skm.class_likelihood_ratios: _labels(None, NON_NEGATIVE, choose.likelihood_ratios),
+    _LR_PLUS: _labels(True, NON_NEGATIVE, lambda t: LikelihoodRatio(t.present, t.binary())),
+    _LR_MINUS: _labels(False, NON_NEGATIVE, lambda t: LikelihoodRatio(t.present, 1 - t.binary())),
+    clinical.specificity: _share(lambda t: Overlap(t.present, 1, 0, "binary", (1 - t.binary(),))),
+    clinical.npv: _share(lambda t: Overlap(t.present, 0, 1, "binary", (1 - t.binary(),))),
+    skm.roc_auc_score: _ranking(choose.roc_auc, tables=True),
+    skm.average_precision_score: _ranking(choose.average_precision, tables=True),
     clinical.sensitivity_at_specificity: _ranking(
-        lambda c, specificity: SensitivityAtSpecificity(c.binary(), specificity)
+        lambda t, specificity: SensitivityAtSpecificity(t.binary(), specificity)
     ),
-    skm.top_k_accuracy_score: _ranking(lambda c, k=2: TopK(k) if c.n > 2 else None, ranks=False),
-    skm.hinge_loss: Known("classes", ("decision_function",), False, NON_NEGATIVE),
-    skm.log_loss: _proba(False, NON_NEGATIVE, lambda c: LogLoss()),
-    skm.brier_score_loss: _proba(False, _brier_range, lambda c: Brier(c.n)),
-    skm.d2_log_loss_score: _proba(True, AT_MOST_ONE, lambda c: ProbabilitySkill(LogLoss())),
-    clinical.calibration_slope: _slope(lambda c: Recalibration(c.binary(), True)),
-    clinical.calibration_intercept: _slope(lambda c: Recalibration(c.binary(), False)),
+    skm.top_k_accuracy_score: _ranking(
+        lambda t, k=2: TopK(k) if t.n > 2 or k > 1 else None, ranks=False
+    ),
+    skm.hinge_loss: Known("classes", SCORES[:1], False, NON_NEGATIVE, lambda t: Hinge()),
+    skm.log_loss: _proba(False, NON_NEGATIVE, lambda t: LogLoss()),
+    skm.brier_score_loss: _proba(False, _brier_range, _brier),
+    skm.d2_log_loss_score: _proba(True, AT_MOST_ONE, lambda t: ProbabilitySkill(LogLoss())),
+    clinical.calibration_slope: _slope(lambda t: Recalibration(t.binary(), True)),
+    clinical.calibration_intercept: _slope(lambda t: Recalibration(t.binary(), False)),
     clinical.net_benefit: _proba(
-        True, _benefit_range, lambda c, threshold: NetBenefit(c.binary(), threshold)
+        True, _benefit_range, lambda t, threshold: NetBenefit(t.binary(), threshold)
     ),
-    skm.adjusted_rand_score: _clusters(Range(-0.5, 1.0)),
-    skm.adjusted_mutual_info_score: _clusters(AT_MOST_ONE),
-    skm.mutual_info_score: _clusters(NON_NEGATIVE),
-    skm.normalized_mutual_info_score: _clusters(SHARE),
-    skm.rand_score: _clusters(SHARE),
-    skm.fowlkes_mallows_score: _clusters(SHARE),
-    skm.homogeneity_score: _clusters(SHARE),
-    skm.completeness_score: _clusters(SHARE),
-    skm.v_measure_score: _clusters(SHARE),
-    skm.r2_score: _values(True, AT_MOST_ONE, lambda _: VarianceExplained()),
-    skm.explained_variance_score: _values(True, AT_MOST_ONE, lambda _: VarianceExplained(True)),
-    skm.d2_absolute_error_score: _values(True, AT_MOST_ONE),
-    skm.d2_pinball_score: _values(True, AT_MOST_ONE),
-    skm.d2_tweedie_score: _values(True, AT_MOST_ONE),
-    skm.mean_squared_error: _error("squared"),
-    skm.root_mean_squared_error: _error("squared", root=True),
-    skm.mean_absolute_error: _error("absolute"),
-    skm.mean_absolute_percentage_error: _error("percentage"),
-    skm.mean_squared_log_error: _error("squared_log"),
-    skm.root_mean_squared_log_error: _error("squared_log", root=True),
-    skm.mean_poisson_deviance: _error("poisson"),
-    skm.mean_gamma_deviance: _error("gamma"),
-    skm.median_absolute_error: _values(False, NON_NEGATIVE, lambda _: MedianError()),
-    skm.mean_tweedie_deviance: _values(False, NON_NEGATIVE),
-    skm.mean_pinball_loss: _values(False, NON_NEGATIVE),
-    skm.max_error: _values(False, NON_NEGATIVE),
+    skm.coverage_error: _by_row(False, NON_NEGATIVE, partial(of_rows, row_scores.coverage)),
+    skm.label_ranking_loss: _by_row(False, SHARE, partial(of_rows, row_scores.ranking_loss)),
+    skm.label_ranking_average_precision_score: _by_row(
+        True, SHARE, partial(of_rows, partial(row_scores.average_precision, 1.0))
+    ),
+    skm.dcg_score: _gain(Range(), choose.dcg),
+    skm.ndcg_score: _gain(SHARE, choose.ndcg),
+    skm.rand_score: _clusters(SHARE, contingency.rand),
+    skm.adjusted_rand_score: _clusters(Range(-0.5, 1.0), contingency.adjusted_rand),
+    skm.fowlkes_mallows_score: _clusters(SHARE, contingency.fowlkes_mallows),
+    skm.mutual_info_score: _clusters(NON_NEGATIVE, contingency.mutual_information),
+    skm.normalized_mutual_info_score: _clustering(SHARE, partial(choose.information, False)),
+    skm.adjusted_mutual_info_score: _clustering(AT_MOST_ONE, partial(choose.information, True)),
+    skm.homogeneity_score: _clusters(SHARE, partial(contingency.v_measure, 0.0)),
+    skm.completeness_score: _clusters(SHARE, partial(contingency.v_measure, np.inf)),
+    skm.v_measure_score: _clustering(
+        SHARE, lambda t, beta=1.0: Clusters(partial(contingency.v_measure, beta))
+    ),
+    skm.r2_score: _skill(partial(over_outputs, VarianceExplained())),
+    skm.explained_variance_score: _skill(partial(over_outputs, VarianceExplained(True))),
+    skm.d2_absolute_error_score: _skill(_pinball_skill),
+    skm.d2_pinball_score: _skill(_pinball_skill),
+    skm.d2_tweedie_score: _skill(
+        lambda t, power=0: DevianceExplained(power) if _is_tweedie(power) else None, tables=False
+    ),
+    skm.mean_squared_error: _error(RegressionError("squared")),
+    skm.root_mean_squared_error: _error(RegressionError("squared", root=True)),
+    skm.mean_absolute_error: _error(RegressionError("absolute")),
+    skm.mean_absolute_percentage_error: _error(RegressionError("percentage")),
+    skm.mean_squared_log_error: _error(RegressionError("squared_log")),
+    skm.root_mean_squared_log_error: _error(RegressionError("squared_log", root=True)),
+    skm.median_absolute_error: _error(ErrorQuantile()),
+    skm.mean_pinball_loss: _loss(_pinball, tables=True),
+    skm.max_error: _loss(lambda t: ErrorQuantile(share=1.0)),
+    skm.mean_poisson_deviance: _loss(lambda t: _tweedie(1)),
+    skm.mean_gamma_deviance: _loss(lambda t: _tweedie(2)),
+    skm.mean_tweedie_deviance: _loss(
+        lambda t, power=0: _tweedie(power) if _is_tweedie(power) else None
+    ),
 }
 if hasattr(skm, "d2_brier_score"):  # from scikit-learn 1.8
-    KNOWN[skm.d2_brier_score] = _proba(True, AT_MOST_ONE, lambda c: ProbabilitySkill(Brier(c.n)))
+    KNOWN[skm.d2_brier_score] = _proba(True, AT_MOST_ONE, lambda t: ProbabilitySkill(_brier(t)))

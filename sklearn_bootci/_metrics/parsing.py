@@ -1,36 +1,31 @@
 """Turn the ``scoring`` argument into metrics, checked against the rows to be scored."""
 
-import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from inspect import signature
+from functools import partial
 from typing import Any
 
-import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import balanced_accuracy_score, check_scoring
+from sklearn.metrics import check_scoring, make_scorer
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
-from .._data.responses import PredictedRows, Responses, respond
+from .._data.roles import role_of
 from .._data.routing import requests_weights, score_routes
 from .._data.rows import Rows
-from .._data.targets import is_text
 from .._data.weights import check_class_shares
-from ..exceptions import BootstrapWarning
-from .called import try_out
-from .declaration import Metric, Metrics, MetricSpec, declare, takes
-from .kernels.base import Kernel
-from .known import PREDICT, Classes, Known
-from .weighted import methods_of, names_of
+from .declaration import Metric, Metrics, declare, takes
+from .known import PREDICT, accuracy
+from .resolving import resolve
 
 _ACCURATE = ClassifierMixin, DummyClassifier, KNeighborsClassifier, RadiusNeighborsClassifier
-_STOCK_SCORES = {cls.score: "accuracy" for cls in _ACCURATE}
+_STOCK_SCORES: dict[Any, Any] = {cls.score: "accuracy" for cls in _ACCURATE}
 _STOCK_SCORES |= {RegressorMixin.score: "r2", DummyRegressor.score: "r2"}
+_STOCK_SCORES[MultiOutputClassifier.score] = make_scorer(accuracy)
 
 
 def is_multimetric(scoring: Any) -> bool:
@@ -90,113 +85,36 @@ def resolve_metrics(scoring: Any, rows: Rows, estimator: Any) -> Metrics:
     metrics, step = [], _scoring_step(estimator)
     for name, given in name_scorers(scoring, estimator).items():
         metric = declare(given, name)
+        is_plain = not (metric.reads or isinstance(given, Metric))
+        if is_plain and rows.y_true is None and takes(given, "model", "X"):  # as in cross_validate
+            metric = declare(partial(_without_y, given), name)
         if not (metric.reads or metric.needs_X):
-            if rows.classes is not None and not isinstance(given, Metric):
+            if rows.has_labels and not isinstance(given, Metric):
                 raise ValueError(
                     f"It is unclear whether {name} takes labels or scores. Say which with "
                     "Metric(function, response_method=...), or use make_scorer."
                 )
             metric = replace(metric, reads=(PREDICT,))
+        if metric.known and metric.known.target == "classes" and metric.reads == (PREDICT,):
+            _check_detector_labels(estimator, rows)
         # What stands for an estimator's own score takes that method's requests and parameters.
         is_own = scoring is None and (isinstance(given, str) or metric.needs_X)
         routes = score_routes(requester := step if is_own else given, rows.metadata)
         unweighted = is_own and not takes(step.score, "X", "y", sample_weight=None)
         metrics.append(resolve(replace(metric, routes=routes), rows, unweighted))
         is_implied = metrics[-1].routes.get("sample_weight") == "sample_weight"
-        if is_implied and rows.classes is not None and not requests_weights(requester):
+        if is_implied and rows.predicts_classes and not requests_weights(requester):
             check_class_shares(rows.metadata["sample_weight"], rows.target, rows.labels)
     return metrics
 
 
-def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricSpec:
-    """Fill in what depends on the rows: the positive class, the range and the kernel."""
-    name, known, counts = str(metric.names[0]), metric.known, rows.class_counts()
-    if known and known.target == "classes" and rows.classes is None:
+def _check_detector_labels(estimator: Any, rows: Rows) -> None:
+    if role_of(estimator) == "outlier_detector" and not rows.predicts_classes:
         raise ValueError(
-            f"{name} scores class labels, but the target or the predictions are continuous. "
-            "Use a regression metric such as 'r2', or a classifier."
+            "An outlier detector predicts -1 for an outlier and 1 for the rest. To score those "
+            "labels, write y the same way."
         )
-    if known and known.target == "values" and rows.classes is not None and is_text(rows.classes):
-        raise ValueError(f"{name} needs a numeric target.")
-    if metric.options.get("sample_weight") is not None:
-        raise ValueError(f"{name} has weights that cannot follow a draw. Pass them with the data.")
-    has_both = rows.is_binary and bool(counts.all()) and (not known or known.target == "classes")
-    positive = _positive_class(metric, rows)
-    metric = replace(metric, positive=positive, needs_two_classes=has_both)
-    if known is not None:
-        present = tuple(counts.nonzero()[0].tolist())
-        classes = Classes(name, len(counts), present, int(positive != 0))
-        kernel = _kernel(metric, known, classes, rows)
-        bounds = known.range(classes, metric.options).times(metric.sign)
-        metric = replace(metric, bounds=metric.bounds or bounds, is_share=bounds.span < np.inf)
-        # With more classes, scikit-learn's functions insist on probabilities that sum to 1.
-        ranks = known.ranks and (rows.is_binary or kernel is not None)
-        is_macro = (
-            metric.function is balanced_accuracy_score or _option(metric, "average") == "macro"
-        )
-        metric = replace(metric, kernel=kernel, ranks=ranks, is_macro=is_macro, known=None)
-    if "sample_weight" in metric.routes and (unweighted or not metric.takes_weights()):
-        message = f"The scorer {name} takes no sample_weight, so its scores are unweighted."
-        warnings.warn(message, BootstrapWarning, stacklevel=2)
-        return metric.unweighted()
-    return metric
 
 
-def _option(metric: MetricSpec, name: str) -> Any:
-    """Give an option as it was set, or else the function's default for it."""
-    default = None
-    with suppress(KeyError, ValueError):  # no such parameter, or compiled code without a signature
-        default = signature(metric.function).parameters[name].default
-    return default if metric.options.get(name) is None else metric.options[name]
-
-
-def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
-    """Find the class that the function's ``pos_label`` names, if that plays a part."""
-    is_averaged = metric.reads == (PREDICT,) and metric.options.get("average", "binary") != "binary"
-    if not rows.is_binary or is_averaged or metric.needs_X:
-        return None
-    name, labels, named = metric.names[0], rows.labels, metric.options.get("pos_label")
-    if (label := _option(metric, "pos_label")) is None:
-        return None
-    if label not in labels:
-        problem = "is ambiguous" if named is None else f"pos_label={label!r} is not"
-        raise ValueError(
-            f"The positive class of {name} {problem} among the labels {labels}. Give the scorer a "
-            "pos_label, as in make_scorer(f1_score, pos_label=...) or scorers.npv(pos_label=...)."
-        )
-    if named is None and metric.known and labels[0] == label:
-        message = f"{name} takes 1 as the positive class of {labels}, as scikit-learn does."
-        warnings.warn(f"{message} Set its pos_label to choose.", BootstrapWarning, stacklevel=2)
-    return labels.index(label)
-
-
-def _kernel(metric: MetricSpec, known: Known, classes: Classes, rows: Rows) -> Kernel | None:
-    """Give the function's kernel, if that covers its input and every option that was set."""
-    ranks_labels = known.ranks and rows.is_binary and classes.positive
-    can_read = set(metric.reads[0]) <= set(known.reads) or ranks_labels
-    if known.kernel is None or not can_read or set(metric.routes) - {"sample_weight"}:
-        return None
-    own = signature(metric.function)
-    own.bind("y_true", "prediction", **metric.options)  # refuses a misspelt option
-    implied = {key: own.parameters[key].default for key in metric.options}
-    if len(classes.present) == classes.n or known.reads != PREDICT:
-        implied["labels"] = rows.labels
-    options = {k: v for k, v in metric.options.items() if not np.array_equal(v, implied[k])}
-    options = {k: v for k, v in options.items() if v is not None or k == "average"}
-    options.pop("pos_label", None)
-    return known.kernel(classes, **options) if takes(known.kernel, classes, **options) else None
-
-
-def try_metrics(metrics: Metrics, predicted: PredictedRows) -> Metrics:
-    tried = [try_out(metric, predicted) for metric in metrics]
-    if len(set(names := names_of(tried))) < len(names):
-        raise ValueError(f"scoring gives the same name to two metrics: {names}.")
-    return tried
-
-
-def try_on_model(metrics: Metrics, model: Any, rows: Rows) -> tuple[Metrics, Responses]:
-    """Try the metrics on a fitted model, and give its responses to the rows."""
-    responses = respond(model, rows, methods_of(metrics))
-    metrics = try_metrics(metrics, PredictedRows(rows, responses, model))
-    more = [methods for methods in methods_of(metrics) if not responses.keys() & set(methods)]
-    return metrics, responses | respond(model, rows, more)
+def _without_y(scorer: Any, model: Any, X: Any, y: None, **params: Any) -> Any:
+    return scorer(model, X, **params)

@@ -1,36 +1,91 @@
 """The one routine that scores predictions under draws: counts of rows in, scores out."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from .._data.responses import PredictedRows, ResponseMethods
+from .._data.responses import FIT, PredictedRows, ResponseMethods
+from .._inference.variance import finite_mean
+from .._resampling.draws import COUNTS_IN_CACHE, Units
 from .._typing import Array
 from .called import call_on_draws
 from .declaration import Metrics, MetricSpec
-from .kernels.base import WeightedScore
-from .kernels.means import RegressionError, VarianceExplained
+from .kernels.base import Sums, WeightedScore, examples_of, indicators, ratio, renumber
 
 
-def weighted_score(metrics: Metrics, predicted: PredictedRows) -> WeightedScore:
-    """Map counts of shape (draws, rows) to scores of shape (draws, names).
+def weighted_score(
+    metrics: Metrics, predicted: PredictedRows, units: Units | None = None
+) -> WeightedScore:
+    """Map counts of shape (draws, rows), or (draws, units), to scores of shape (draws, names).
 
     A metric is NaN where it is undefined, or where the responses cannot serve it.
     """
-
-    def bind(metric: MetricSpec) -> WeightedScore:
-        own, members = in_subgroup(metric, predicted)
-        if not len(own.rows) or (own.model is None and not metric.can_read(own.responses)):
-            return lambda counts: np.full((len(counts), len(metric.names)), np.nan)
-        score: WeightedScore = partial(call_on_draws, metric, own)
-        if metric.kernel is not None:
-            kernel, w = metric.kernel.bind(*kernel_inputs(metric, own)), metric.weights(own.rows)
-            score = lambda counts: metric.sign * kernel(counts if w is None else counts * w)  # noqa: E731
-        return score if members is None else lambda counts: score(counts.take(members, axis=1))
-
-    scores = list(map(bind, metrics))
+    scores = [_bind(metric, predicted, units) for metric in metrics]
     return lambda counts: np.column_stack([score(counts) for score in scores])
+
+
+def _bind(metric: MetricSpec, predicted: PredictedRows, units: Units | None) -> WeightedScore:
+    own, columns = in_subgroup(metric, predicted)
+    if not len(own.rows) or (own.model is None and not metric.can_read(own.responses)):
+        return lambda counts: np.full((len(counts), len(metric.names)), np.nan)
+    if metric.is_within_fits(own.responses):
+        return _within_fits(metric, predicted, units)
+    if metric.totals is not None:
+        return _scaled_to_all_rows(metric, predicted, units)
+    if units is not None:
+        columns = units.codes if columns is None else units.codes[columns]
+    if metric.kernel is None:
+        return _on_columns(partial(call_on_draws, metric, own), columns)
+    (y, response), w = metric.kernel_inputs(own), metric.weights(own.rows)
+    # A ranking has too many cells for their sums by unit to save anything.
+    cells = None if units is None or metric.ranks else metric.kernel.cells(y, response)
+    if cells is None:
+        kernel = metric.kernel.bind(y, response)
+    else:
+        examples = examples_of(cells := renumber(cells))
+        of_cells = metric.kernel.bind(y[examples], response[examples])
+        kernel = Sums(indicators(cells, len(examples)).T, lambda sums, _: of_cells(sums.T))
+    if units is not None and columns is not None and isinstance(kernel, Sums):
+        kernel, columns, w = kernel.by_unit(indicators(columns, units.n, w)), None, None
+    return _on_columns(lambda c: metric.sign * kernel(c if w is None else c * w), columns)
+
+
+def _on_columns(score: WeightedScore, columns: Array | None) -> WeightedScore:
+    """Hand ``score`` each row's own column of the counts, a few draws at a time."""
+    if columns is None:
+        return score
+    step = max(COUNTS_IN_CACHE // len(columns), 1)
+    return lambda counts: np.concatenate(
+        [score(counts[i : i + step].take(columns, axis=1)) for i in range(0, len(counts), step)]
+    )
+
+
+def _within_fits(metric: MetricSpec, pooled: PredictedRows, units: Units | None) -> WeightedScore:
+    """Average over the folds, whose models need not number clusters or scale risks alike."""
+    fits, metric, parts = pooled.responses[FIT], replace(metric, within_fits=False), []
+    units = units or Units(np.arange(len(fits)), len(fits))
+    for own in (np.flatnonzero(fits == fit) for fit in np.unique(fits)):
+        parts.append(_bind(metric, pooled.take(own), units.take(own)))
+    return lambda counts: finite_mean(np.array([np.c_[part(counts)] for part in parts]), axis=0)
+
+
+def _scaled_to_all_rows(
+    metric: MetricSpec, predicted: PredictedRows, units: Units | None
+) -> WeightedScore:
+    """A total over a fold, or over the rows that a draw leaves out, stands for one over all."""
+    assert metric.totals is not None
+    (is_total, n_rows), score = metric.totals, _bind(replace(metric, totals=None), predicted, units)
+    sizes = (
+        np.ones(len(predicted.rows)) if units is None else np.bincount(units.codes, None, units.n)
+    )
+
+    def scaled(counts: Array) -> Array:
+        factors = ratio(np.array(n_rows), counts @ sizes)[:, None]
+        return np.c_[score(counts)] * np.where(is_total, factors, 1)
+
+    return scaled
 
 
 def score_once(metrics: Metrics, predicted: PredictedRows, counts: Array | None = None) -> Array:
@@ -46,13 +101,6 @@ def in_subgroup(metric: MetricSpec, predicted: PredictedRows) -> tuple[Predicted
         return predicted, None
     members = np.flatnonzero(metric.subgroup[predicted.rows.positions])
     return predicted.take(members), members
-
-
-def kernel_inputs(metric: MetricSpec, predicted: PredictedRows) -> tuple[Array, Array]:
-    rows, response = predicted.rows, metric.response(predicted)[1]
-    if rows.classes is not None and isinstance(metric.kernel, RegressionError | VarianceExplained):
-        return rows.decode(rows.target).astype(float), rows.decode(response).astype(float)
-    return rows.target, response
 
 
 def names_of(metrics: Metrics) -> list[Hashable]:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from .._metrics.weighted import kernel_inputs
+from .._data.row_keys import row_keys
 from .._typing import Array
 from .store import Predictions
 
@@ -23,10 +23,14 @@ def checksums(store: Predictions) -> dict[Hashable, Array]:
     for metric in store.metrics:
         if not (metric.reads and metric.can_read(predicted.responses)):
             continue
-        y, response = kernel_inputs(metric, predicted)
-        cells = metric.kernel.cells(y, response) if metric.kernel and not metric.ranks else None
+        y, response = metric.kernel_inputs(predicted)
+        has_cells = response.dtype.kind == "f" and y.ndim == 1 and not metric.ranks
+        cells = metric.kernel.cells(y, response) if metric.kernel and has_cells else None
         # A cell is what the metric makes of a score, such as a decision to treat.
-        values = response if cells is None or response.dtype.kind != "f" else cells
-        values = values @ np.arange(1, values.shape[1] + 1) if values.ndim == 2 else values
+        values = response if cells is None else cells
+        values = values if values.dtype.kind in "biuf" and values.ndim <= 2 else row_keys(values)
+        values = (
+            values @ np.sqrt(np.arange(values.shape[1]) + np.pi) if values.ndim == 2 else values
+        )
         found |= dict.fromkeys(metric.names, np.bincount(buckets, salt * values, _N_BUCKETS))
     return found

@@ -10,7 +10,7 @@ import numpy as np
 from .._data.columns import as_array, codes_of, is_missing
 from .._inference.diagnostics import MOST_UNDEFINED, cause_of_nan
 from .._inference.distribution import Distributions, ScoreDistribution
-from .._metrics.declaration import Metrics, MetricSpec
+from .._metrics.declaration import MetricSpec
 from .._metrics.kernels.base import Kernel, probability_of, ratio
 from .._metrics.kernels.curves import CalibrationCurve, PrecisionCurve, RocCurve
 from .._metrics.known import PROBA, SCORES, SHARE
@@ -18,8 +18,7 @@ from .._typing import Array
 from .._validation import check_choice
 from .._warnings import error_of
 from ..exceptions import BootstrapWarning
-from .fixed_scores import FixedScores
-from .refit_scores import refit_distributions, with_metrics
+from .rescoring import rescored
 from .store import Predictions
 
 MOST_SUBGROUPS = 100
@@ -30,13 +29,6 @@ _FEWEST_BLOCKS = 2.5
 CURVES = ("roc", "precision_recall", "calibration")
 _GRID = tuple(np.arange(1, 50) / 50)
 _N_BINS = 10
-
-
-def _score(store: Predictions, metrics: Metrics, n_draws: int) -> Distributions:
-    store = with_metrics(store, metrics)
-    if store.draws:
-        return refit_distributions(store)
-    return FixedScores([store]).distributions(n_draws)[0]
 
 
 def _positive_class(store: Predictions) -> int:
@@ -88,7 +80,7 @@ def by_subgroup(store: Predictions, labels: Any, whole: Distributions) -> list[S
         for code, mask in masks.items()
         for metric in kept
     ]
-    found = _score(store, metrics, len(next(iter(whole.values())).scores))
+    _, found = rescored(store, metrics, len(next(iter(whole.values())).scores))
     subgroups, is_scored = [], np.zeros(len(rows), dtype=bool)
     is_scored[store.centre().rows.positions] = True
     for code in masks:
@@ -120,10 +112,10 @@ def _judged(distribution: ScoreDistribution, n_rows: int) -> ScoreDistribution:
 
 
 def available_curves(store: Predictions) -> Sequence[str]:
-    methods = store.centre().responses.keys()
-    if not (store.rows.is_binary and methods & SCORES):
+    methods = store.responded
+    if not (store.rows.is_binary and methods.intersection(SCORES)):
         return ()
-    return CURVES if methods & PROBA else CURVES[:2]
+    return CURVES if methods.intersection(PROBA) else CURVES[:2]
 
 
 def along_curve(store: Predictions, kind: str, n_draws: int) -> tuple[Array, list[Any], Any]:
@@ -150,5 +142,5 @@ def along_curve(store: Predictions, kind: str, n_draws: int) -> tuple[Array, lis
     metric = MetricSpec(tuple(range(len(x))), None, (PROBA if is_calibration else SCORES,), SHARE)
     metric = replace(metric, routes=routes, kernel=kernel, is_share=True, ranks=not is_calibration)
     # Moving each point by a gain of its own would make the curve ragged.
-    points = [point.unmoved() for point in _score(store, [metric], n_draws).values()]
+    points = [point.unmoved() for point in rescored(store, [metric], n_draws)[1].values()]
     return x, points, store.rows.labels[positive]

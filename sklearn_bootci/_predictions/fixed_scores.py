@@ -1,7 +1,7 @@
 """Score fixed predictions under draws."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from .._data.responses import PredictedRows, Responses
 from .._data.rows import Rows
 from .._inference.distribution import Distributions, Mode
-from .._metrics.declaration import Metrics
-from .._metrics.weighted import in_subgroup, kernel_inputs, names_of, weighted_score
+from .._metrics.declaration import Metrics, MetricSpec
+from .._metrics.kernels.base import examples_of, renumber
+from .._metrics.pairs import on_pairs
+from .._metrics.weighted import in_subgroup, names_of, weighted_score
 from .._options import Options, progress
 from .._resampling.draws import Draws
 from .._resampling.samplers import Sampler, Stream, generator
@@ -48,14 +50,15 @@ class FixedScores:
     def __init__(self, stores: Sequence[Predictions], n_threads: int = 1, verbose: int = 0) -> None:
         self.stores, self.n_threads, self.verbose = stores, n_threads, verbose
         sampler, sizes, predicted = stores[0].sampler, None, [store.final for store in stores]
-        self.cells = _joint_cells(stores) if sampler.draws_plain_rows else None
+        metrics = [[on_pairs(metric, store.final) for metric in store.metrics] for store in stores]
+        self.cells = _joint_cells(metrics, predicted) if sampler.draws_plain_rows else None
         if self.cells is not None:
-            sizes = np.bincount(self.cells).astype(np.int32)
-            examples = np.empty(len(sizes), dtype=np.int32)
-            examples[self.cells] = np.arange(len(self.cells), dtype=np.int32)
+            sizes, examples = np.bincount(self.cells).astype(np.int32), examples_of(self.cells)
             predicted = [own.take(examples) for own in predicted]
         self.draws = Draws(sampler, stores[0].design.seed, sizes)
-        self.functions = list(map(weighted_score, [store.metrics for store in stores], predicted))
+        self.functions = list(
+            map(partial(weighted_score, units=self.draws.units), metrics, predicted)
+        )
         self.estimates = self._score(self.draws.sizes[None])[0]
         self.scores = np.empty((0, len(self.estimates)))
 
@@ -78,6 +81,7 @@ class FixedScores:
     def _jackknife(self) -> Array:
         parts = self.draws.sampler.jackknife_parts(generator(self.draws.seed, Stream.JACKKNIFE))
         sizes, n_parts, step = self.draws.sizes, int(parts.max()) + 1, self.draws.block_size
+        parts = parts if self.draws.units is None else parts[examples_of(self.draws.units.codes)]
 
         def score_parts(first: int) -> Array:
             last = min(first + step, n_parts)
@@ -90,25 +94,18 @@ class FixedScores:
         return np.concatenate(in_threads(score_parts, range(0, n_parts, step), self.n_threads))
 
 
-def _joint_cells(stores: Sequence[Predictions]) -> Array | None:
+def _joint_cells(metrics: list[list[MetricSpec]], predicted: list[PredictedRows]) -> Array | None:
     """Number the cells 0, 1, ..., keeping their order."""
     joint = None
-    for final, metric in ((store.final, metric) for store in stores for metric in store.metrics):
+    for final, metric in ((p, m) for p, own in zip(predicted, metrics, strict=True) for m in own):
         own, members = in_subgroup(metric, final)
-        if metric.kernel is None or metric.routes:
+        if metric.kernel is None or metric.routes or metric.is_within_fits(final.responses):
             return None
-        if (cells := metric.kernel.cells(*kernel_inputs(metric, own))) is None:
+        if (cells := metric.kernel.cells(*metric.kernel_inputs(own))) is None:
             return None
         if members is not None:  # the rows outside a subgroup are one cell
             cells = np.bincount(members, cells + 1, len(final.rows)).astype(np.intp)
         if joint is not None:
             cells = joint.astype(np.int64) * (int(cells.max()) + 1) + cells
-        joint = _renumbered(cells)
+        joint = renumber(cells)
     return joint
-
-
-def _renumbered(codes: Array) -> Array:
-    if codes.max() > 4 * len(codes):
-        return np.unique(codes, return_inverse=True)[1]
-    used = np.bincount(codes) > 0
-    return codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes]

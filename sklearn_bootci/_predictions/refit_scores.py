@@ -10,6 +10,7 @@ from .._data.responses import PredictedRows
 from .._inference.distribution import Distributions
 from .._inference.variance import finite_mean
 from .._metrics.declaration import Metrics
+from .._metrics.pairs import on_pairs
 from .._metrics.weighted import names_of, score_once, weighted_score
 from .._resampling.draws import Draws
 from .._resampling.samplers import COUNTS_PER_BLOCK, Sampler
@@ -89,13 +90,15 @@ def _redrawn(
 ) -> list[Array]:
     """Score predictions under two consecutive sets of draws: (2, draws in a set) for each name."""
     positions = slice(None) if kind == "refit" else predicted.rows.positions
+    units = draws.units and draws.units.take(positions)
 
     def by_name(has_kernel: bool) -> dict[Hashable, Array]:
         if not (own := [metric for metric in metrics if bool(metric.kernel) == has_kernel]):
             return {}
-        score, size = weighted_score(own, predicted), _SET_SIZES[kind][has_kernel]
+        own = own if kind == "refit" else [on_pairs(metric, predicted) for metric in own]
+        score, size = weighted_score(own, predicted, units), _SET_SIZES[kind][has_kernel]
         numbers = range(first * size, (first + 2) * size)
-        scores = draws.map(lambda counts: score(counts[:, positions]), numbers)
+        scores = draws.map(score if units else lambda counts: score(counts[:, positions]), numbers)
         return dict(zip(names_of(own), scores.T.reshape(-1, 2, size), strict=True))
 
     found = by_name(True) | by_name(False)

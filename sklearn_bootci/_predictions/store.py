@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from joblib import wrap_non_picklable_objects
 
-from .._data.responses import PredictedRows, Responses
+from .._data.responses import FIT, PredictedRows, Responses
 from .._data.rows import Rows
 from .._inference.distribution import Design
 from .._inference.monte_carlo import N_REPEATS
@@ -68,17 +68,31 @@ class Predictions:
     draws: list[Fit] = field(default_factory=list)
     repeat_scores: list[Any] = field(default_factory=list)
     n_paired: int = 0  # how many out-of-bag draws have their effects
+    # What other metrics need, if they are to be read as they would have been at the start:
+    methods: tuple[str, ...] = ()  # the response methods that the model has
+    saved: Any = None  # how predictions that came without a model were read
+    series: Any = None  # a pandas target, whose index a function may use
+    notes: tuple[str, ...] = ()  # on the fits
 
     def __post_init__(self) -> None:
         # From here on, groups are the sampler's units, and positions are among these rows.
         rows = replace(self.rows, groups=self.sampler.units, group_name=self.design.unit)
         rows = replace(rows, origin=None, dates=None)
         needs_X = any(metric.needs_X for metric in self.metrics)
-        self.rows = rows if needs_X else rows.lean(any(not m.kernel for m in self.metrics))
+        self.series = rows.y if hasattr(rows.y, "iloc") else self.series
+        self.rows = rows if needs_X else rows.lean()
+        if self.series is not None and not all(metric.kernel for metric in self.metrics):
+            self.rows = replace(self.rows, y=self.series)
 
     @property
     def final(self) -> PredictedRows:
         return PredictedRows(self.rows, self.responses, self.model)
+
+    @property
+    def responded(self) -> set[str]:
+        """Name the responses that ``centre`` has."""
+        worked = [set(fit.responses) for fit in self.repeat(0) if fit.error is None]
+        return set.intersection(*worked) if worked else set(self.responses)
 
     def of_fit(self, fit: Fit) -> PredictedRows:
         return PredictedRows(self.rows.take(fit.indices), fit.responses)
@@ -109,20 +123,25 @@ class Predictions:
         indices = np.concatenate([fit.indices for fit in fits])
         order = np.argsort(indices, kind="stable")
         is_whole = np.array_equal(indices[order], np.arange(len(self.rows)))
-        responses = {key: own[order] for key, own in pool([fit.responses for fit in fits]).items()}
+        responses = pool([fit.responses for fit in fits])
+        if not self.rows.outputs.are_predicted:
+            responses[FIT] = np.arange(len(fits)).repeat([len(fit.indices) for fit in fits])
+        responses = {key: own[order] for key, own in responses.items()}
         return PredictedRows(self.rows if is_whole else self.rows.take(indices[order]), responses)
 
     def capacity(self) -> tuple[int, int]:
         """Count the repeats and the draws whose predictions fit within the memory bound."""
-        n_classes, share = len(self.rows.labels) or 1, self.scored_share
-        width = sum(1 if own == ("predict",) else n_classes for own in {*methods_of(self.metrics)})
+        n_classes, share, kind = len(self.rows.names), self.scored_share, self.rows.outputs.kind
+        of_predict = {"multilabel": n_classes / 8, "multioutput": n_classes}.get(kind, 1)
+        methods = {*methods_of(self.metrics)}
+        width = sum(of_predict if own == ("predict",) else n_classes for own in methods)
         n_sets = STORE_BYTES / (8 * (1 + width) * len(self.rows)) - 1 - len(self.rows.metadata)
         per_repeat = 1 + bool(self.n_halves)
         n_repeats = max(N_REPEATS, int((n_sets - _AMPLE_DRAWS * share) / 2 / per_repeat))
         n_draws = int((n_sets - per_repeat * n_repeats * bool(self.n_folds)) / share)
         return n_repeats, n_draws if n_draws >= _FEWEST_DRAWS else 0
 
-    def kept(self) -> "Predictions | None":
+    def kept(self, notes: tuple[str, ...]) -> "Predictions | None":
         """Give what a result holds: no X or model, and nothing if too little fits the bound."""
         rows, metrics = replace(self.rows, X=None), []
         arrays = rows.target, rows.groups, *rows.metadata.values(), *self.responses.values()
@@ -133,5 +152,5 @@ class Predictions:
             function = None if metric.needs_X else function  # it cannot be called without X
             metrics.append(replace(metric, function=function, options={}))
         folds = self.folds[: n_repeats * self.fits_per_repeat]
-        fits: Any = {"folds": folds, "draws": self.draws[:n_draws]}
+        fits: Any = {"folds": folds, "draws": self.draws[:n_draws], "notes": notes}
         return replace(self, rows=rows, metrics=metrics, model=None, **fits) if n_draws else None

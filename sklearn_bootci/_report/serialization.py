@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inference.bias import allowances
-from .._inference.differences import Contrasts
+from .._inference.differences import Contrasts, rule_of
 from .._inference.distribution import (
     Design,
     Distributions,
@@ -19,7 +18,6 @@ from .._inference.distribution import (
     ScoreDistribution,
     Selection,
 )
-from .._inference.variance import standard_error
 from .summaries import records
 
 FORMAT_VERSION = 2
@@ -99,6 +97,5 @@ def dump_contrasts(contrasts: Contrasts) -> Json:
 
 
 def _rule(distribution: ScoreDistribution) -> Json:
-    numbers = map(float, (*standard_error(distribution), *allowances(distribution)))
-    rule: Json = dict(zip(("se", "df", "below", "above"), numbers, strict=True))
+    rule: Json = rule_of(distribution)
     return rule | ({"bca_alone": True} if distribution.stored.get("bca_alone") else {})

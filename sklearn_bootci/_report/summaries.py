@@ -1,7 +1,8 @@
 """The tables and sentences that sum up a result or a comparison."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
+from math import floor, log10
 from typing import Any
 
 from .._inference import variance
@@ -9,8 +10,9 @@ from .._inference.differences import Contrasts, p_value
 from .._inference.distribution import Distributions, ScoreDistribution, Selection
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
+from .._predictions.class_report import ReportRow
 from .sentences import heavy_tails, lasting_dependence, purpose, weighting
-from .tables import Block, Caption, Line, rounded
+from .tables import Block, Caption, Grid, Line, rounded
 
 # With more members than this, summaries show only the differences from one of them.
 _MOST_FOR_ALL_PAIRS = 4
@@ -39,17 +41,33 @@ def records(distributions: Distributions, **labels: Hashable) -> list[dict[str, 
     ]
 
 
-def result_summary(distributions: Distributions, selection: Selection | None) -> list[Block]:
+def result_summary(
+    distributions: Distributions, selection: Selection | None, report: Sequence[ReportRow] = ()
+) -> list[Block]:
     lines = [line(own, metric=name) for name, own in distributions.items()]
     about = [purpose(distributions), *weighting(distributions)]
     caveats = heavy_tails(distributions) + lasting_dependence(distributions)
     if selection is None:
-        return [lines, *about, *caveats]
+        return [_class_report(lines, report) if report else lines, *about, *caveats]
     name = next(iter(distributions))
     best = rounded(selection.best_scores[name], lines[0].high - lines[0].low)
     wins = f"Its winner won {selection.win_rates[selection.best_index]:.0%} of the draws."
     reported = f"The search itself reported {best} for {name}. {wins}"
     return [lines, *about, reported, *caveats]
+
+
+def _class_report(lines: Sequence[Line], report: Sequence[ReportRow]) -> Grid:
+    narrowest = min((own.high - own.low for own in lines if own.high > own.low), default=1)
+    decimals = max(2, -floor(log10(narrowest)))
+    cells: dict[Any, str] = {
+        own.labels["metric"]: "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format(decimals, *own[1:4])
+        for own in lines
+    }
+    body = [
+        [label, *(cells.get(name, "") for name in metrics), f"{support:,.2f}".removesuffix(".00")]
+        for label, metrics, support in report
+    ]
+    return Grid([["", "precision", "recall", "f1-score", "support"], *body])
 
 
 def member_lines(contrasts: Contrasts, member: str, counts: Mapping[Hashable, Any]) -> list[Line]:

@@ -51,10 +51,19 @@ def _extra_cell(name: str, value: Any) -> str:
     return "" if isnan(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def _cells(lines: Sequence[Line], level: float) -> list[list[str]]:
+class Grid(NamedTuple):
+    """A table as text: a header, then rows, each of which starts with ``n_labels`` labels."""
+
+    cells: list[list[str]]
+    n_labels: int = 1
+
+
+def _as_grid(lines: Sequence[Line] | Grid, level: float) -> Grid:
+    if isinstance(lines, Grid):
+        return lines
     first = lines[0]
     header = [*first.labels, "estimate", f"{percent(level)} interval", *first.extras]
-    return [[name.replace("_", "-") for name in header]] + [
+    body = [
         [
             *map(str, line.labels.values()),
             *interval_cells(line),
@@ -62,10 +71,7 @@ def _cells(lines: Sequence[Line], level: float) -> list[list[str]]:
         ]
         for line in lines
     ]
-
-
-def _as_text(lines: Sequence[Line], level: float) -> str:
-    return _aligned(_cells(lines, level), len(lines[0].labels))
+    return Grid([[name.replace("_", "-") for name in header], *body], len(first.labels))
 
 
 def _aligned(table: list[list[str]], n_labels: int) -> str:
@@ -87,13 +93,15 @@ class Estimates(dict[str, Any]):
     def __repr__(self) -> str:
         rows = self if all(isinstance(row, dict) for row in self.values()) else {"score": self}
         header = ["", *next(iter(rows.values()), ())]
-        body = [[name, *(f"{value:#.3g}" for value in row.values())] for name, row in rows.items()]
+        body = [
+            [str(name), *(f"{value:#.3g}" for value in row.values())] for name, row in rows.items()
+        ]
         return _aligned([header, *body], n_labels=1)
 
 
-def html_table(lines: Sequence[Line], level: float) -> str:
-    header, *body = _cells(lines, level)
-    styles = ["text-align:left"] * len(lines[0].labels)
+def _html_table(grid: Grid) -> str:
+    header, *body = grid.cells
+    styles = ["text-align:left"] * grid.n_labels
     styles += ["text-align:right;white-space:nowrap"] * (len(header) - len(styles))
 
     def row(tag: str, cells: list[str]) -> str:
@@ -114,13 +122,13 @@ class Caption(str):
 
 
 # A summary is a list of these: a table, a caption or a sentence.
-Block = Sequence[Line] | str
+Block = Sequence[Line] | Grid | str
 
 
 def as_html(blocks: Sequence[Block], level: float) -> str:
     def html(block: Block) -> str:
         if not isinstance(block, str):
-            return html_table(block, level)
+            return _html_table(_as_grid(block, level))
         tag = "h3" if isinstance(block, Caption) else "p"
         return f'<{tag} class="{_NO_MATHS}">{escape(block)}</{tag}>'
 
@@ -140,7 +148,9 @@ class Printable:
 
     def __repr__(self) -> str:
         blocks, level = self._blocks()
-        return "\n\n".join(b if isinstance(b, str) else _as_text(b, level) for b in blocks)
+        return "\n\n".join(
+            b if isinstance(b, str) else _aligned(*_as_grid(b, level)) for b in blocks
+        )
 
     def _repr_html_(self) -> str:
         return as_html(*self._blocks())

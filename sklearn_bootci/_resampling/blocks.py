@@ -58,9 +58,12 @@ class BlockSampler(Sampler):
         shifts = np.repeat(np.cumsum(sizes)[drawn] - np.cumsum(sizes[drawn]), sizes[drawn])
         return order[np.arange(len(shifts)) + shifts]
 
-    def counts(self, rng: np.random.Generator) -> Array:
-        counts = np.bincount(self._drawn_periods(rng), minlength=self.n_periods)
-        return counts[self.periods] if self.has_periods else counts
+    @property
+    def counted_units(self) -> Array | None:
+        return self.periods if self.has_periods else None
+
+    def unit_counts(self, rng: np.random.Generator) -> Array:
+        return np.bincount(self._drawn_periods(rng), minlength=self.n_periods)
 
     def folds(self, rng: np.random.Generator, n_folds: int) -> Array:
         shifted = (self.periods + rng.integers(self.n_periods)) % self.n_periods

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import pdtr
@@ -11,15 +11,25 @@ from .._threads import in_threads
 from .._typing import Array
 from .samplers import Sampler, Stream, generator
 
-_COUNTS_PER_BLOCK = 2**19
+COUNTS_IN_CACHE = 2**19
 _TABLE_SIZE = 2**16
 _LARGEST_TABLED_CELL = 64
 # With fewer cells than this, NumPy's own sampler is quicker than building tables.
 _FEW_CELLS = 48
 
 
+class Units(NamedTuple):
+    """Each row's group or period, and how many of those there are."""
+
+    codes: Array
+    n: int
+
+    def take(self, rows: Array | slice) -> "Units":
+        return Units(self.codes[rows], self.n)
+
+
 class Draws:
-    """Counts by row or, given ``sizes``, by cell of interchangeable rows.
+    """Counts by row, by group or period or, given ``sizes``, by cell of interchangeable rows.
 
     Blocks are always drawn whole, so draw ``b`` depends on the seed and ``b`` alone.
     """
@@ -29,9 +39,12 @@ class Draws:
     ) -> None:
         self.sampler = sampler
         self.seed = seed
-        self.sizes = np.ones(sampler.n_rows, dtype=np.int32) if sizes is None else sizes
+        codes = sampler.counted_units
+        self.units = None if codes is None else Units(codes, int(codes.max()) + 1)
+        n_columns = self.units.n if self.units else sampler.n_rows
+        self.sizes = np.ones(n_columns, dtype=np.int32) if sizes is None else sizes
         self.multinomial = Multinomial(self.sizes) if sampler.draws_plain_rows else None
-        fitting = 2 ** (max(_COUNTS_PER_BLOCK // len(self.sizes), 1).bit_length() - 1)
+        fitting = 2 ** (max(COUNTS_IN_CACHE // len(self.sizes), 1).bit_length() - 1)
         # Short runs over rows should not pay for draws that they do not use.
         self.block_size = min(fitting, largest_block if sizes is None else 1024)
 
@@ -39,7 +52,7 @@ class Draws:
         rng = generator(self.seed, Stream.RESCORE, number)
         if self.multinomial is not None:
             return self.multinomial(rng, self.block_size)
-        return np.array([self.sampler.counts(rng) for _ in range(self.block_size)])
+        return np.array([self.sampler.unit_counts(rng) for _ in range(self.block_size)])
 
     def map(
         self, score: Callable[[Array], Array], draws: range, n_threads: int = 1, advance: Any = None

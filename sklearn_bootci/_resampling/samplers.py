@@ -98,12 +98,21 @@ class Sampler:
 
     def counts(self, rng: np.random.Generator) -> Array:
         """Draw how many times each row is taken."""
+        counts = self.unit_counts(rng)
+        return counts if self.counted_units is None else counts[self.counted_units]
+
+    @property
+    def counted_units(self) -> Array | None:
+        """Number the sets of rows that always share a count; None if each row has its own."""
+        return self.units
+
+    def unit_counts(self, rng: np.random.Generator) -> Array:
         if self.stratified:
             order, starts, sizes = self._picks
             drawn = order[starts + (rng.random(len(sizes)) * sizes).astype(np.intp)]
         else:
             drawn = rng.integers(self.n_units, size=self.n_drawn)
-        return self._per_row(np.bincount(drawn, minlength=self.n_units))
+        return np.bincount(drawn, minlength=self.n_units)
 
     def indices(self, rng: np.random.Generator) -> Array:
         """Draw rows in an order that a statistic may depend on."""
@@ -197,9 +206,10 @@ class Sampler:
 def typical_class(groups: Array, classes: Array) -> Array:
     """Give each group the class that it holds the largest share of."""
     n_classes = int(classes.max()) + 1
-    table = np.bincount(groups * n_classes + classes, minlength=(groups.max() + 1) * n_classes)
-    table = table.reshape(-1, n_classes)
-    return (table / np.maximum(table.sum(axis=0), 1)).argmax(axis=1)
+    pairs, counts = np.unique(groups.astype(np.int64) * n_classes + classes, return_counts=True)
+    group, label = np.divmod(pairs, n_classes)
+    order = np.lexsort([-counts / np.bincount(classes)[label], group])
+    return label[order[group.searchsorted(np.arange(group[-1] + 1))]]
 
 
 def effective_size(mask: Array, weights: Array | None, units: Array | None = None) -> float:

@@ -1,24 +1,39 @@
-"""Metrics of predicted labels."""
+"""Metrics of each class's true and false positives and negatives."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, ratio, smallest_class, totals
+from .base import Kernel, Size, Sums, WeightedScore, has_label, ratio, smallest_class, totals
 
 
 class ClassTotals(NamedTuple):
-    """Weight by draw and class: rightly predicted, truly in it, predicted to be."""
+    """Weight by draw and class: rightly predicted, truly in it, predicted to be; and in all."""
 
     tp: Array
     actual: Array
     predicted: Array
+    total: Array
+
+
+def pair_codes(y: Array, predicted: Array) -> Array:
+    return y.astype(np.intp) * (int(predicted.max()) + 1) + predicted
 
 
 @dataclass(frozen=True)
-class ConfusionKernel(Kernel):
+class PairKernel(Kernel):
+    """A metric that sees nothing of a row but its true and its predicted label."""
+
+    def cells(self, y: Array, response: Array) -> Array | None:
+        return pair_codes(y, response) if y.ndim == 1 else None
+
+
+@dataclass(frozen=True)
+class ConfusionKernel(PairKernel):
     """``labels`` are the classes in all the scored rows, whichever a draw holds."""
 
     labels: tuple[int, ...]
@@ -26,27 +41,37 @@ class ConfusionKernel(Kernel):
     def score(self, by_class: ClassTotals) -> Array:
         raise NotImplementedError
 
-    def columns(self, predicted: Array) -> Array:
-        """Choose the classes that `score` sees."""
-        return predicted
+    def columns(self, in_play: Array) -> Array:
+        """Choose the classes that `score` sees, given those that are true or predicted."""
+        return in_play
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        n_classes = max(int(y.max()), int(response.max()), *self.labels, 1) + 1
-        outcome = 2 * y.astype(np.intp) + (y == response)
-        in_play = np.bincount(response, minlength=n_classes) > 0
+        if y.ndim == 2:
+            return self._bind_multilabel(y, response)
+        in_play = np.bincount(response, minlength=max(self.labels) + 1) > 0
         in_play[list(self.labels)] = True
         columns = self.columns(in_play.nonzero()[0])
+        n_classes = max(int(y.max()), len(in_play) - 1, columns.max()) + 1
+        outcome = 2 * y.astype(np.intp) + (y == response)
 
         def scores(weights: Array) -> Array:
             outcomes = totals(weights, outcome, 2 * n_classes)
-            tp = outcomes[:, 2 * columns + 1]
+            tp, total = outcomes[:, 2 * columns + 1], outcomes.sum(axis=1, keepdims=True)
             predicted = totals(weights, response, n_classes)[:, columns]
-            return self.score(ClassTotals(tp, tp + outcomes[:, 2 * columns], predicted))
+            return self.score(ClassTotals(tp, tp + outcomes[:, 2 * columns], predicted, total))
 
         return scores
 
-    def cells(self, y: Array, response: Array) -> Array:
-        return y.astype(np.intp) * (int(response.max()) + 1) + response
+    def _bind_multilabel(self, y: Array, response: Array) -> Sums:
+        columns = self.columns(np.arange(y.shape[1]))
+        y, response = y[:, columns], response[:, columns]
+
+        def finish(sums: Array, total: Array) -> Array:
+            tp, fn, fp = np.split(sums.T, 3, axis=1)
+            return self.score(ClassTotals(tp, tp + fn, tp + fp, total[:, None]))
+
+        outcomes = np.hstack([y & response, y > response, y < response], dtype=np.int8)
+        return Sums(sparse.csr_array(outcomes).astype(float).T, finish)
 
 
 @dataclass(frozen=True)
@@ -60,58 +85,78 @@ class Accuracy(ConfusionKernel):
 
 @dataclass(frozen=True)
 class Overlap(ConfusionKernel):
-    """Recall, precision, F-beta and Jaccard, for one class or averaged over all.
+    """Recall, precision, F-beta and Jaccard: ``tp / (tp + fn_weight * fn + fp_weight * fp)``.
 
-    Each is ``tp / (tp + fn_weight * fn + fp_weight * fp)``.
+    ``average`` is as in scikit-learn, over the ``chosen`` classes or else those in play.
     """
 
     fn_weight: float
     fp_weight: float
-    average: str | None = None
-    positive: int = 1
-    zero_division: float = np.nan  # for one class that is never predicted
+    average: str | None
+    chosen: tuple[int, ...] = ()
+    zero_division: float | None = None  # as it was set
 
-    def columns(self, predicted: Array) -> Array:
-        return predicted if self.average else np.array([self.positive])
+    def columns(self, in_play: Array) -> Array:
+        return np.array(self.chosen) if self.chosen else in_play
+
+    def entries(self, names: list[Any]) -> list[Any] | None:
+        return None if self.average else [names[label] for label in self.chosen]
 
     def score(self, by_class: ClassTotals) -> Array:
-        tp, actual, predicted = by_class
+        tp, actual, predicted, _ = by_class
         whole = tp + self.fn_weight * (actual - tp) + self.fp_weight * (predicted - tp)
+        undefined = np.nan if self.zero_division is None else self.zero_division
         if self.average == "micro":
-            return ratio(tp.sum(axis=1), whole.sum(axis=1))
+            return ratio(tp.sum(axis=1), whole.sum(axis=1), undefined)
+        if self.average == "binary":
+            return np.where(actual > 0, ratio(tp, whole, undefined), np.nan)[:, 0]
         if self.average is None:
-            return np.where(actual > 0, ratio(tp, whole, self.zero_division), np.nan)[:, 0]
-        # A class that a draw lacks scores 0, so the average keeps its meaning.
-        scores = ratio(tp, whole, undefined=0.0)
-        if self.average == "weighted":
-            return ratio((scores * actual).sum(axis=1), actual.sum(axis=1))
-        n_present = (actual > 0).sum(axis=1)
-        return np.where(n_present >= min(2, len(self.labels)), scores.mean(axis=1), np.nan)
+            is_lacking = (actual + whole == 0) & np.isin(self.chosen, self.labels)
+            return np.where(is_lacking, np.nan, ratio(tp, whole, undefined))
+        # A class that a draw lacks scores 0, so the average keeps its meaning. Any other
+        # zero_division leaves it out, as scikit-learn does.
+        scores = ratio(tp, whole, self.zero_division or 0.0)
+        shares = np.isfinite(scores) * (actual if self.average == "weighted" else 1)
+        if self.zero_division and not self.chosen:
+            shares = shares * (actual + predicted > 0)
+        average = ratio(np.nansum(scores * shares, axis=1), shares.sum(axis=1))
+        fewest = min(2, len(self._true_labels)) if self.average == "macro" else 0
+        return np.where((actual > 0).sum(axis=1) >= fewest, average, np.nan)
 
-    def counted(self, y: Array, response: Array, size: Size) -> float:
+    @property
+    def _true_labels(self) -> list[int]:
+        return sorted(set(self.labels).intersection(self.chosen or self.labels))
+
+    def _is_counted(self, y: Array, response: Array, label: int) -> Array:
+        missed = has_label(y, label) & (self.fn_weight > 0)
+        return missed | (has_label(response, label) & (self.fp_weight > 0))
+
+    def counted(self, y: Array, response: Array, size: Size) -> float | Array:
         if self.average == "macro":
-            return smallest_class(y, self.labels, size)
-        if self.average:
-            return size(np.ones(len(y), dtype=bool))
-        missed = (y == self.positive) & (self.fn_weight > 0)
-        return size(missed | ((response == self.positive) & (self.fp_weight > 0)))
+            return smallest_class(y, self._true_labels, size)
+        if self.average in ("binary", None):
+            return np.array([size(self._is_counted(y, response, own)) for own in self.chosen])
+        masks = (self._is_counted(y, response, label) for label in self.chosen)
+        return size(sum(masks) > 0 if self.chosen else np.ones(len(y), dtype=bool))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
-class BalancedAccuracy(Overlap):
-    """Macro recall over the true classes alone."""
+class BalancedAccuracy(ConfusionKernel):
+    """Macro recall over the true classes alone. ``adjusted`` puts chance at 0."""
 
-    fn_weight: float = 1.0
-    fp_weight: float = 0.0
-    average: str | None = "macro"
+    adjusted: bool = False
 
-    def columns(self, predicted: Array) -> Array:
+    def columns(self, in_play: Array) -> Array:
         return np.array(self.labels)
 
     def score(self, by_class: ClassTotals) -> Array:
         # As in scikit-learn, a class that a draw lacks is left out.
         recalls, n_present = ratio(by_class.tp, by_class.actual, 0.0), (by_class.actual > 0).sum(1)
-        return ratio(recalls.sum(axis=1), n_present * (n_present >= min(2, len(self.labels))))
+        is_defined = n_present >= min(2, len(self.labels))
+        return ratio(recalls.sum(axis=1) - self.adjusted, (n_present - self.adjusted) * is_defined)
+
+    def counted(self, y: Array, response: Array, size: Size) -> float:
+        return smallest_class(y, self.labels, size)
 
 
 @dataclass(frozen=True)
@@ -122,7 +167,7 @@ class Agreement(ConfusionKernel):
 
     def score(self, by_class: ClassTotals) -> Array:
         total = by_class.actual.sum(axis=1, keepdims=True)
-        tp, actual, predicted = (ratio(part, total) for part in by_class)
+        tp, actual, predicted = (ratio(part, total) for part in by_class[:3])
         chance = (actual * predicted).sum(axis=1)
         variances = (1 - (actual**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1))
         best = 1 - chance if self.kappa else np.sqrt(np.maximum(variances, 0))
@@ -134,12 +179,34 @@ class Agreement(ConfusionKernel):
 
 
 @dataclass(frozen=True)
+class OneVersusRest(ConfusionKernel):
+    """Each chosen class's two-by-two table, as in ``multilabel_confusion_matrix``."""
+
+    chosen: tuple[int, ...]
+    is_total = True
+
+    def columns(self, in_play: Array) -> Array:
+        return np.array(self.chosen)
+
+    def entries(self, names: list[Any]) -> list[Any]:
+        return list(product([names[label] for label in self.chosen], ["tn", "fp", "fn", "tp"]))
+
+    def score(self, by_class: ClassTotals) -> Array:
+        tp, actual, predicted, total = by_class
+        tables = [total - actual - predicted + tp, predicted - tp, actual - tp, tp]
+        return np.maximum(np.stack(tables, axis=2).reshape(len(tp), -1), 0)
+
+    def error_cost(self, y: Array, response: Array) -> float:
+        return len(y)
+
+
+@dataclass(frozen=True)
 class LikelihoodRatio(ConfusionKernel):
     """P(predicted | class 1) / P(predicted | class 0), where ``predicted`` is 1 or 0."""
 
     predicted: int
 
-    def columns(self, predicted: Array) -> Array:
+    def columns(self, in_play: Array) -> Array:
         return np.arange(2)
 
     def score(self, by_class: ClassTotals) -> Array:

@@ -1,12 +1,11 @@
 """Metrics of the order in which scores put the rows."""
 
 from dataclasses import dataclass
-from itertools import permutations
 
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, ratio, smallest_class, totals
+from .base import Kernel, Size, WeightedScore, ratio, smallest_class
 
 
 def score_of(label: int, response: Array) -> Array:
@@ -62,7 +61,7 @@ class Ranked:
         return sums
 
 
-def _auc(positive: Array, negative: Array, score: Array) -> WeightedScore:
+def auc(positive: Array, negative: Array, score: Array) -> WeightedScore:
     positives, negatives = Ranked(positive, score), Ranked(negative, score)
     above, at_least = negatives.above(positives), negatives.at_least(positives)
     tied = not np.array_equal(above, at_least)  # type: ignore[arg-type]
@@ -118,7 +117,7 @@ def _standing(keys: Array, other_keys: Array) -> Array:
 @dataclass(frozen=True)
 class RocAuc(RankingKernel):
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        return _auc(y == self.positive, y != self.positive, score_of(self.positive, response))
+        return auc(y == self.positive, y != self.positive, score_of(self.positive, response))
 
     def steps(self, positive_keys: Array, negative_keys: Array) -> Array:
         return _standing(positive_keys, negative_keys)
@@ -146,35 +145,33 @@ class AveragePrecision(RankingKernel):
 
 
 @dataclass(frozen=True)
-class ClassAverage(Kernel):
-    """AUC or average precision averaged over classes, or AUC over pairs of classes.
+class PartialAuc(RocAuc):
+    """The area up to a false positive rate, standardised as by McClish (1989)."""
 
-    Classes that a draw lacks are left out, since a ranking of nothing has no score.
-    """
-
-    kernel: type[RankingKernel]
-    labels: tuple[int, ...]
-    weighted: bool = False
-    pairs: bool = False
+    max_fpr: float
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        if self.pairs:
-            members = list(permutations(self.labels, 2))
-            parts = [_auc(y == a, y == b, score_of(a, response)) for a, b in members]
-        else:
-            members = [(label, label) for label in self.labels]
-            parts = [self.kernel(label).bind(y, response) for label in self.labels]
+        positives, negatives = self.ranked(y, response)
+        above, at_least = (
+            negatives.keys.searchsorted(positives.keys, s) for s in ("left", "right")
+        )
+        least, most = self.max_fpr**2 / 2, self.max_fpr
 
         def scores(weights: Array) -> Array:
-            by_part = np.column_stack([part(weights) for part in parts])
-            share = np.isfinite(by_part).astype(float)
-            if self.weighted:
-                share *= totals(weights, y, max(self.labels) + 1)[:, members].sum(axis=2)
-            return ratio(np.nansum(by_part * share, axis=1), share.sum(axis=1))
+            own, running = positives.weights(weights), negatives.running(weights)
+            limit = self.max_fpr * running[:, -1:]
+            # Only the positives that some draw ranks within the limit add to the area.
+            n_top = above.searchsorted(np.count_nonzero(running < limit, axis=1).max())
+            first, last = running[:, above[:n_top]], running[:, at_least[:n_top]]
+            # A positive's height rises evenly over the negatives that it ties with.
+            on_slope = np.clip(limit, first, last) - first
+            areas = np.maximum(limit - last, 0) + ratio(on_slope**2, 2 * (last - first), 0.0)
+            area = ratio(
+                _dot(own[:, :n_top], areas), own.sum(axis=1) * running[:, -1].astype(float)
+            )
+            return (1 + (area - least) / (most - least)) / 2
 
         return scores
 
     def counted(self, y: Array, response: Array, size: Size) -> float:
-        if self.weighted:
-            return size(np.ones(len(y), dtype=bool))
-        return smallest_class(y, self.labels, size)
+        return 2 * min(size(y == self.positive), self.max_fpr * size(y != self.positive))

@@ -4,29 +4,67 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._data.columns import column
 from .._data.responses import PredictedRows
-from .._data.rows import read_rows
-from .._data.score_columns import ScoreColumns, as_responses, read_scores
-from .._data.targets import encode, is_continuous, is_text, read_classes, read_target
+from .._data.rows import Rows, read_rows
+from .._data.saved_targets import read_saved
+from .._data.score_columns import ScoreColumns, as_responses
+from .._data.targets import Outputs
 from .._data.time_order import read_groups
 from .._metrics.declaration import Metrics, MetricSpec, declare
 from .._metrics.info import quiet_scores
 from .._metrics.known import PREDICT, SCORES
-from .._metrics.parsing import name_scorers, resolve, try_metrics
+from .._metrics.parsing import name_scorers
+from .._metrics.resolving import resolve
+from .._metrics.trial import try_metrics
 from .._options import Options
-from .._typing import Array
 from .fixed_scores import open_fixed
 from .store import Predictions
 
-# Whole numbers with more distinct values than this are counts, unless a metric needs labels.
-_MOST_LIKELY_CLASSES = 20
 _NEEDS = {"predict": "y_pred", "predict_proba": "y_score as probabilities, within [0, 1]"}
 ByModel = Mapping[Any, Any]
+
+
+class Saved(NamedTuple):
+    """What was passed for one model. With ``pos_label``, ``labels`` became 0 and 1."""
+
+    has_y_pred: bool
+    has_y_score: bool
+    pos_label: Any = None
+    labels: list[Any] = []  # noqa: RUF012
+    vector: ScoreColumns | None = None  # what is known of its class, if y_score was one
+
+    def declare(self, scoring: Any) -> Metrics:
+        inputs = self.has_y_pred, self.has_y_score
+        return [_declare(*entry, *inputs) for entry in name_scorers(scoring).items()]
+
+    def resolve(self, metrics: Metrics, rows: Rows) -> Metrics:
+        if self.pos_label is not None:
+            metrics = [_recoded(metric, self.labels) for metric in metrics]
+        return [resolve(replace(m, routes={k: k for k in rows.metadata}), rows) for m in metrics]
+
+    def try_out(self, metrics: Metrics, predicted: PredictedRows) -> Metrics:
+        for metric in metrics:
+            _check_can_read(metric, predicted, self.labels)
+        return try_metrics(metrics, predicted)
+
+    def read_scoring(self, scoring: Any, predicted: PredictedRows) -> Metrics:
+        metrics = self.resolve(self.declare(scoring), predicted.rows)
+        if self.vector is not None:
+            _is_for_class_0(self.vector, self.labels, self.pos_label, metrics)  # asks if unsure
+        return self.try_out(metrics, predicted)
+
+    def in_own_labels(self, responses: dict[str, Any]) -> dict[str, Any]:
+        if self.pos_label is None:
+            return responses
+        undo = {"predict": np.array(self.labels).take}
+        if self.labels != sorted(self.labels):
+            undo |= {"predict_proba": np.fliplr, "decision_function": np.negative}  # type: ignore[dict-item]
+        return {method: undo.get(method, np.asarray)(own) for method, own in responses.items()}
 
 
 def read_predictions(
@@ -46,45 +84,40 @@ def read_predictions(
         raise ValueError("Pass y_pred (labels or values), y_score (scores), or both.")
     if scoring is None:
         raise ValueError("Without a model there is no default metric. Pass scoring.")
-    y, labels = read_target("y_true", y_true), None if labels is None else column("labels", labels)
-    y_pred = {name: read_target("y_pred", values, len(y)) for name, values in y_pred.items()}
-    metrics = [_declare(*entry, y_pred, y_score) for entry in name_scorers(scoring).items()]
-    classes = _classes(y, y_pred, labels, metrics, bool(y_score))
-    scores: dict[Any, ScoreColumns] = {}
-    if classes is not None:
-        scores = {name: read_scores(own, len(y), classes, labels) for name, own in y_score.items()}
-        classes = max([classes, *(own.classes for own in scores.values())], key=len)
+    saved = Saved(bool(y_pred), bool(y_score), pos_label)
+    metrics, labels = saved.declare(scoring), None if labels is None else column("labels", labels)
+    needs = {metric.known and metric.known.target for metric in metrics}
+    y, outputs, classes, responses, scores = read_saved(y_true, y_pred, y_score, labels, needs)
     codes = read_groups("groups", groups, len(y), options.in_blocks)[1]
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-    rows = read_rows(None, y, classes, codes, weights, y_true, options.in_blocks).lean()
+    rows = read_rows(None, y, outputs, classes, codes, weights, y_true, options.in_blocks).lean()
 
     # With pos_label, every metric sees that class as 1 and the other as 0.
     by_code, flip = rows.labels, pos_label is not None and rows.labels[:1] == [pos_label]
     if pos_label is not None:
         if not rows.is_binary or pos_label not in by_code:
             raise ValueError(f"pos_label={pos_label!r} must be one of exactly two labels.")
-        by_code = by_code[::-1] if flip else by_code
-        rows = replace(rows, target=rows.target ^ flip, classes=np.arange(2))
-        metrics = [_recoded(metric, by_code) for metric in metrics]
-    metrics = [resolve(replace(m, routes={k: k for k in weights}), rows) for m in metrics]
+        by_code, target = by_code[::-1] if flip else by_code, rows.target ^ flip
+        rows = replace(
+            rows, target=target, classes=np.arange(2), outputs=Outputs(names=(*by_code,))
+        )
+    saved = saved._replace(labels=by_code)
+    metrics, sampler, models, read = saved.resolve(metrics, rows), options.sampler(rows), {}, {}
+    for name, own in responses.items():
+        read[name], is_flipped = saved, flip
+        if flip and "predict" in own:
+            own["predict"] = 1 - own["predict"]
+        if columns := scores.get(name):
+            if columns.values.ndim == 1 and rows.is_binary:
+                is_flipped = _is_for_class_0(columns, by_code, pos_label, metrics)
+                read[name] = saved._replace(vector=columns._replace(values=np.empty(0)))
+            own = as_responses(columns, len(by_code), is_flipped) | own
+        models[name] = saved.try_out(metrics, PredictedRows(rows, own)), own
+    stores = open_fixed("fixed", rows, sampler, models, options, out_of_fold=bool(out_of_fold))
+    return {name: replace(store, saved=read[name]) for name, store in stores.items()}
 
-    sampler, models = options.sampler(rows), {}
-    for name in {**y_pred, **scores}:
-        responses = {}
-        if own := scores.get(name):
-            is_vector = own.values.ndim == 1 and rows.is_binary
-            is_flipped = _is_for_class_0(own, by_code, pos_label, metrics) if is_vector else flip
-            responses = as_responses(own, len(by_code), is_flipped)
-        if name in y_pred:
-            predicted = encode(y_pred[name], classes)
-            responses["predict"] = 1 - predicted if flip else predicted
-        for metric in metrics:
-            _check_can_read(metric, PredictedRows(rows, responses), by_code)
-        models[name] = try_metrics(metrics, PredictedRows(rows, responses)), responses
-    return open_fixed("fixed", rows, sampler, models, options, out_of_fold=bool(out_of_fold))
 
-
-def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> MetricSpec:
+def _declare(name: str, given: Any, y_pred: bool, y_score: bool) -> MetricSpec:
     metric = declare(given, name, has_model=False)
     if metric.needs_X and not hasattr(metric.function, "set_score_request"):
         raise ValueError(
@@ -93,7 +126,8 @@ def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> Metric
         )
     # A bare function gets the one input there is: squared error of risks, or the AUC of labels.
     if isinstance(given, FunctionType | partial) and metric.known and not (y_pred and y_score):
-        takes_either = metric.known.ranks if y_pred else metric.known.target == "values"
+        ranks = metric.known.ranks or metric.known.target == "relevances"
+        takes_either = ranks if y_pred else metric.known.target == "values"
         metric = replace(metric, reads=()) if takes_either else metric
     if metric.reads or metric.needs_X:
         return replace(metric, needs_model=False)
@@ -103,29 +137,6 @@ def _declare(name: str, given: Any, y_pred: ByModel, y_score: ByModel) -> Metric
             "Metric(function, response_method='predict'), or 'predict_proba' for y_score."
         )
     return replace(metric, reads=(PREDICT if y_pred else SCORES[::-1],))
-
-
-def _classes(
-    y: Array, y_pred: ByModel, labels: Array | None, metrics: Metrics, has_scores: bool
-) -> Array | None:
-    """Give the labels that occur or were listed, or None for the values of a regression."""
-    targets = {metric.known and metric.known.target for metric in metrics}
-    is_count = y.dtype.kind in "iuf" and "classes" not in targets
-    is_values = not has_scores and labels is None
-    if is_values and any(map(is_continuous, [y, *y_pred.values()])):
-        return None
-    if is_values and is_count and len(np.unique(y)) > _MOST_LIKELY_CLASSES:
-        return None
-    columns = {"y_true": y} | {f"y_pred {name}".strip(): own for name, own in y_pred.items()}
-    has_classes = is_text(y) or (None in targets and len(np.unique(y)) == 2)
-    # Cluster numbers and values need not recur in y_true.
-    must_match = labels is None and ("classes" in targets or (None in targets and has_classes))
-    seen = read_classes(columns, must_match, " If they are different classes, list all in labels=.")
-    if labels is None or (has_scores and len(labels) == 1):  # one vector's class
-        return np.arange(2).astype(seen.dtype) if seen.tolist() in ([0], [1]) else seen
-    if len(set(listed := labels.tolist())) < len(listed) or not set(seen.tolist()) <= set(listed):
-        raise ValueError(f"labels must list each of {seen.tolist()[:10]} once; got {listed[:10]}.")
-    return np.sort(labels)
 
 
 def _recoded(metric: MetricSpec, labels: list[Any]) -> MetricSpec:

@@ -1,0 +1,114 @@
+"""What a function returns, as named numbers: one, or the entries of a vector, Series or dict."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._typing import Array
+from .._warnings import capturing
+
+MOST_ENTRIES = 10_000
+Path = tuple[Hashable, ...]
+
+
+class _Position(NamedTuple):
+    """A place in a vector. In one of another length, it may stand for something else."""
+
+    number: int
+    length: int
+
+
+class Layout(NamedTuple):
+    """Where each number was in the value for all rows."""
+
+    paths: tuple[Path, ...] = ((),)
+    shape: tuple[int, ...] | None = None  # of a plain array
+    is_dict: bool = False
+
+    @classmethod
+    def of(cls, value: Any, what: str) -> "Layout":
+        check_count(what, int(np.size(value)) if isinstance(value, np.ndarray) else 0)
+        entries = _entries(value)
+        check_count(what, len(entries))
+        if not entries or any(np.asarray(own).dtype.kind not in "biuf" for own in entries.values()):
+            raise ValueError(
+                f"{what} must return a number, or a vector, Series or dict of numbers; "
+                f"got {value!r}."
+            )
+        is_plain = all(type(key) is _Position for path in entries for key in path)
+        lengths = {tuple(key.length for key in path) for path in entries} if is_plain else set()  # type: ignore[attr-defined]
+        shape = lengths.pop() if len(lengths) == 1 else None
+        return cls(tuple(entries), shape, isinstance(value, Mapping))
+
+    @property
+    def has_entries(self) -> bool:
+        return self.paths != ((),)
+
+    def names(self, name: Hashable, bare_keys: bool = True) -> tuple[Hashable, ...]:
+        """Give ``name[key]`` for each entry, but a dict's own keys as they are."""
+        paths = [[k.number if type(k) is _Position else k for k in path] for path in self.paths]
+        paths = paths if self.is_dict and bare_keys else [[name, *path] for path in paths]
+        return tuple(entry_name(first, tuple(rest)) if rest else first for first, *rest in paths)
+
+    def read(self, value: Any) -> Array:
+        """Give the same entries of another value, with NaN for those that it lacks."""
+        if getattr(value, "shape", None) == self.shape and isinstance(
+            value, np.ndarray | np.generic
+        ):
+            return np.array(value, dtype=float).ravel()
+        entries = _entries(value)
+        return np.array([entries.get(path, np.nan) for path in self.paths], dtype=float)
+
+
+def entry_name(name: Hashable, key: Hashable) -> str:
+    def text(key: Hashable) -> str:
+        return ", ".join(map(text, key)) if isinstance(key, tuple) else str(key)
+
+    return f"{name}[{text(key)}]"
+
+
+def check_count(what: str, n_entries: int) -> None:
+    if n_entries > MOST_ENTRIES:
+        raise ValueError(
+            f"{what} gives {n_entries:,} numbers, and the limit is {MOST_ENTRIES:,}. Have it "
+            "return only those that need an interval."
+        )
+
+
+def check_not_per_row(what: str, layout: Layout, n_rows: int, on: Callable[[Array], Any]) -> None:
+    """``on`` gives the function's value for some of the rows."""
+    n_without_one = None
+    if any(type(k) is _Position and k.length == n_rows for k in layout.paths[-1]) or (
+        len(layout.paths) == n_rows
+    ):
+        with capturing(), suppress(Exception):
+            n_without_one = len(_entries(on(np.arange(1, n_rows))))
+    if n_without_one is not None and n_without_one < len(layout.paths):
+        raise ValueError(
+            f"{what} must return a number, or entries that mean the same in every draw, but it "
+            "gives one for each row. Average them."
+        )
+
+
+def _entries(value: Any) -> dict[Path, Any]:
+    if (items := _items(value)) is None:
+        return {(): value}
+    return {(key, *path): own for key, item in items for path, own in _entries(item).items()}
+
+
+def _items(value: Any) -> Iterable[tuple[Hashable, Any]] | None:
+    if isinstance(value, Mapping):
+        return value.items()
+    if hasattr(value, "_asdict"):  # a named tuple, such as SciPy's results
+        return value._asdict().items()
+    if hasattr(value, "iloc"):
+        if not all(axis.is_unique for axis in value.axes):
+            raise ValueError("A Series or frame of scores needs a name of its own for each entry.")
+        return value.items() if value.ndim == 1 else value.iterrows()
+    if not isinstance(value, list | tuple):
+        if not np.ndim(value):
+            return None
+        value = np.asarray(value)
+    return ((_Position(i, len(value)), own) for i, own in enumerate(value) if own is not None)

@@ -1,0 +1,178 @@
+"""Kernels made of others: over classes, labels or outputs, side by side, or as a total."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from ..._typing import Array
+from .base import Kernel, Size, Sums, WeightedScore, combined, has_label, ratio, smallest_class
+from .means import variance_of
+from .ranking import RankingKernel, auc, score_of
+
+_WEIGHTS_PER_BLOCK = 2**20
+
+
+@dataclass(frozen=True)
+class ClassAverage(Kernel):
+    """A ranking metric of each class or label against the rest, with scikit-learn's ``average``.
+
+    Classes that a draw lacks are left out, since a ranking of nothing has no score. But
+    ``n_empty`` labels that no scored row has count as 0.
+    """
+
+    kernel: RankingKernel
+    labels: tuple[int, ...]
+    average: str | None = "macro"
+    n_empty: int = 0
+
+    def entries(self, names: list[Any]) -> list[Any] | None:
+        return None if self.average else [names[label] for label in self.labels]
+
+    def parts(self, y: Array, response: Array) -> Iterator[tuple[WeightedScore, Array]]:
+        """Yield each score of the average, and the rows that make up its weight."""
+        for label in self.labels:
+            members = has_label(y, label)
+            yield self.kernel.bind(members, score_of(label, response)), members
+
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        parts, members = zip(*self.parts(y, response), strict=True)
+        supports = np.array(members, dtype=float) if self.average == "weighted" else None
+
+        def scores(weights: Array) -> Array:
+            by_part = np.column_stack([part(weights) for part in parts])
+            if self.average is None:
+                return by_part
+            shares = np.isfinite(by_part) * (1.0 if supports is None else weights @ supports.T)
+            n_empty = self.n_empty if supports is None else 0
+            return ratio(np.nansum(by_part * shares, axis=1), shares.sum(axis=1) + n_empty)
+
+        return scores
+
+    def counted(self, y: Array, response: Array, size: Size) -> float | Array:
+        if self.average == "weighted":
+            return size(np.ones(len(y), dtype=bool))
+        if self.average == "macro":
+            return smallest_class(y, self.labels, size)
+        return np.array([self.kernel.counted(has_label(y, k), response, size) for k in self.labels])
+
+
+@dataclass(frozen=True)
+class PairAverage(ClassAverage):
+    """The AUC of each class against each other one."""
+
+    def parts(self, y: Array, response: Array) -> Iterator[tuple[WeightedScore, Array]]:
+        for a, b in permutations(self.labels, 2):
+            is_weighted = self.average == "weighted"
+            yield (
+                auc(y == a, y == b, score_of(a, response)),
+                (y == a) | (y == b) if is_weighted else y,
+            )
+
+
+@dataclass(frozen=True)
+class MicroAverage(Kernel):
+    """A ranking metric of every label of every row, all ranked together."""
+
+    kernel: RankingKernel
+
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        n_labels = response.shape[1]
+        table = y if y.ndim == 2 else y[:, None] == np.arange(n_labels)
+        score = self.kernel.bind(table.ravel(), response.ravel())
+        step = max(_WEIGHTS_PER_BLOCK // response.size, 1)
+        return lambda weights: np.concatenate(
+            [
+                score(weights[first : first + step].repeat(n_labels, axis=1))
+                for first in range(0, len(weights), step)
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class OutputAverage(Kernel):
+    """A regression metric of each output, with scikit-learn's ``multioutput``."""
+
+    kernel: Kernel
+    multioutput: str | tuple[float, ...]
+    reads_values = True
+
+    def entries(self, names: list[Any]) -> list[Any] | None:
+        return names if self.multioutput == "raw_values" else None
+
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        outputs = _by_output(y, response)
+        parts = [self.kernel.bind(*output) for output in outputs]
+        if self.multioutput == "variance_weighted":
+            return combined([*parts, *(variance_of(own) for own, _ in outputs)], _by_variance)
+        return combined(parts, self._average)
+
+    def _average(self, scores: Array) -> Array:
+        weights = None if isinstance(self.multioutput, str) else self.multioutput
+        return scores if self.multioutput == "raw_values" else np.average(scores, -1, weights)
+
+    def error_cost(self, y: Array, response: Array) -> Array:
+        outputs = _by_output(y, response)
+        return self._average(np.array([self.kernel.error_cost(*output) for output in outputs]))
+
+
+def _by_output(y: Array, response: Array) -> list[tuple[Array, Array]]:
+    y, response = (np.ascontiguousarray(own.T) for own in (y, response))
+    return list(zip(y, response, strict=True))
+
+
+def _by_variance(both: Array) -> Array:
+    scores, variances = np.split(both, 2, axis=1)
+    return ratio(np.nansum(scores * variances, axis=1), variances.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Several(Kernel):
+    """Named kernels that read the same pairs of labels, side by side."""
+
+    kernels: Mapping[str, Kernel]
+
+    def entries(self, names: list[Any]) -> list[Any]:
+        entries = ((key, kernel.entries(names)) for key, kernel in self.kernels.items())
+        return [
+            entry for key, own in entries for entry in ([(key, e) for e in own] if own else [key])
+        ]
+
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        return combined([own.bind(y, response) for own in self.kernels.values()], np.asarray)
+
+    def cells(self, y: Array, response: Array) -> Array | None:
+        return next(iter(self.kernels.values())).cells(y, response) if y.ndim == 1 else None
+
+    def _each(self, value_of: Callable[[Kernel], Any]) -> Array:
+        return np.hstack([value_of(kernel) for kernel in self.kernels.values()])
+
+    def counted(self, y: Array, response: Array, size: Size) -> Array:
+        return self._each(lambda kernel: kernel.counted(y, response, size))
+
+    def error_cost(self, y: Array, response: Array) -> Array:
+        return self._each(lambda kernel: kernel.error_cost(y, response))
+
+    def min_standard_error(self, y: Array, response: Array, size: Size) -> Array:
+        found = self._each(lambda kernel: kernel.min_standard_error(y, response, size))
+        return found if found.any() else found[:1]
+
+
+@dataclass(frozen=True)
+class Total(Kernel):
+    """A mean over rows as a sum, which is what ``normalize=False`` asks for."""
+
+    kernel: Kernel
+    is_total = True
+
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        total = Sums(np.empty((0, len(y))), lambda _, total: total)
+        return combined([self.kernel.bind(y, response), total], lambda both: both.prod(axis=1))
+
+    def cells(self, y: Array, response: Array) -> Array | None:
+        return self.kernel.cells(y, response)
+
+    def error_cost(self, y: Array, response: Array) -> float | Array:
+        return len(y) * (self.kernel.error_cost(y, response) or 1.0)
