@@ -69,6 +69,10 @@ def column(name: str, values: Any, n_rows: int | None = None) -> Array:
 
 
 def distinct(name: str, values: Array) -> Array:
+    if values.dtype.kind in "bi" and 0 <= values.min(initial=0) <= values.max(initial=0) < len(
+        values
+    ):
+        return np.flatnonzero(np.bincount(values)).astype(values.dtype)  # quicker than sorting
     try:
         # Sorting Python objects is slow, so shed the repeats first.
         unique = np.fromiter(set(values), object) if values.dtype == object else values

@@ -101,15 +101,15 @@ def _classes(
     is_values = not has_scores and labels is None
     if is_values and any(map(is_continuous, [y, *y_pred.values()])):
         return None
-    if is_values and is_count and len(np.unique(y)) > MOST_LIKELY_CLASSES:
+    n_distinct = len(distinct("y_true", y))
+    if is_values and is_count and n_distinct > MOST_LIKELY_CLASSES:
         return None
     columns = {"y_true": y} | {f"y_pred {name}".strip(): own for name, own in y_pred.items()}
-    has_classes = is_text(y) or (None in needs and len(np.unique(y)) == 2)
+    has_classes = is_text(y) or (None in needs and n_distinct == 2)
     # Cluster numbers and values need not recur in y_true.
     must_match = labels is None and ("classes" in needs or (None in needs and has_classes))
     # Nor need free texts, such as answers or translations.
-    n_texts = len(distinct("y_true", y)) if is_text(y) else 0
-    must_match &= n_texts <= max(len(y) / 2, MOST_LIKELY_CLASSES)
+    must_match &= not (is_text(y) and n_distinct > max(len(y) / 2, MOST_LIKELY_CLASSES))
     seen = read_classes(columns, must_match, " If they are different classes, list all in labels=.")
     if labels is None or (has_scores and len(labels) == 1):  # one vector's class
         return np.arange(2).astype(seen.dtype) if seen.tolist() in ([0], [1]) else seen

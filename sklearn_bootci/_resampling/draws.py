@@ -1,7 +1,7 @@
 """Draws of fixed rows as vectors of counts, a cache-sized block of draws at a time."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ _TABLE_SIZE = 2**16
 _LARGEST_TABLED_CELL = 64
 # With fewer cells than this, NumPy's own sampler is quicker than building tables.
 _FEW_CELLS = 48
+# Above this many rows, one random number serves a cell in a run of draws, if memory allows.
+_MANY_ROWS, _LONGEST_RUN, _MOST_COUNTS = 2**13, 32, 2**22
 
 
 class Units(NamedTuple):
@@ -43,10 +45,13 @@ class Draws:
         self.units = None if codes is None else Units(codes, int(codes.max()) + 1)
         n_columns = self.units.n if self.units else sampler.n_rows
         self.sizes = np.ones(n_columns, dtype=np.int32) if sizes is None else sizes
-        self.multinomial = Multinomial(self.sizes) if sampler.draws_plain_rows else None
-        fitting = 2 ** (max(COUNTS_IN_CACHE // len(self.sizes), 1).bit_length() - 1)
         # Short runs over rows should not pay for draws that they do not use.
-        self.block_size = min(fitting, largest_block if sizes is None else 1024)
+        most = largest_block if sizes is None else 1024
+        self.step = min(_n_fitting(COUNTS_IN_CACHE, len(self.sizes)), most)
+        run = min(_n_fitting(_MOST_COUNTS, len(self.sizes)), most, _LONGEST_RUN)
+        run = run if sampler.draws_plain_rows and sampler.n_rows > _MANY_ROWS else 1
+        self.multinomial = Multinomial(self.sizes, run) if sampler.draws_plain_rows else None
+        self.block_size = max(self.step, run)
 
     def block(self, number: int) -> Array:
         rng = generator(self.seed, Stream.RESCORE, number)
@@ -61,7 +66,9 @@ class Draws:
 
         def score_block(number: int) -> Array:
             first = number * self.block_size
-            scores = score(self.block(number)[max(draws.start - first, 0) : draws.stop - first])
+            counts = self.block(number)[max(draws.start - first, 0) : draws.stop - first]
+            steps = range(0, len(counts), self.step)
+            scores = np.concatenate([score(counts[i : i + self.step]) for i in steps])
             if advance is not None:
                 advance(len(scores))
             return scores
@@ -70,13 +77,29 @@ class Draws:
         return np.concatenate(in_threads(score_block, blocks, n_threads))
 
 
+def _n_fitting(n_counts: int, n_columns: int) -> int:
+    """Give the greatest power of 2 of draws that have at most ``n_counts`` counts; at least 1."""
+    return 2 ** (max(n_counts // n_columns, 1).bit_length() - 1)
+
+
+@cache
+def _shuffled_places() -> Array:
+    return np.random.default_rng(0).permutation(_TABLE_SIZE)
+
+
 @lru_cache(maxsize=4)
-def _poisson_tables(rate: float, largest: int) -> Array:
-    """Tabulate the Poisson quantiles for cells of 0 to ``largest`` rows, end to end."""
+def _poisson_tables(rate: float, largest: int, run: int) -> Array:
+    """Tabulate the Poisson quantiles for cells of 0 to ``largest`` rows, one table to a row.
+
+    For runs, each is shuffled, and wraps round so that every place starts a whole run.
+    """
     values = np.arange(128, dtype=np.uint8)
     edges = np.rint(pdtr(values, rate * np.arange(largest + 1)[:, None]) * _TABLE_SIZE)
     widths = np.diff(edges, prepend=0).astype(int)
-    return np.repeat(np.tile(values, largest + 1), widths.ravel())
+    tables = np.repeat(np.tile(values, largest + 1), widths.ravel()).reshape(-1, _TABLE_SIZE)
+    if run == 1:
+        return tables
+    return tables.take(np.resize(_shuffled_places(), _TABLE_SIZE + run), axis=1)
 
 
 class Multinomial:
@@ -85,27 +108,28 @@ class Multinomial:
     Independent Poisson counts are multinomial given their total. So each cell gets
     one, from a table and at a rate that leaves the total a little short, and uniform
     draws of rows make up the rest. Tables round probabilities to ``2**-16``.
+
+    A cell's counts in a ``run`` of draws are neighbours in a shuffled table. Each draw is
+    distributed just as it would be alone, and two of a run correlate by about ±2**-8.
     """
 
-    def __init__(self, sizes: Array) -> None:
-        self.sizes = sizes
+    def __init__(self, sizes: Array, run: int = 1) -> None:
+        self.sizes, self.run = sizes, run
         self.n_rows = int(sizes.sum())
         if len(sizes) < _FEW_CELLS:
             return
         self.rate = 1 - 2.5 / np.sqrt(self.n_rows)
         self.large = np.flatnonzero(sizes > _LARGEST_TABLED_CELL)
         tabled = np.where(sizes > _LARGEST_TABLED_CELL, 0, sizes)
-        self.tables = _poisson_tables(self.rate, int(tabled.max()))
-        self.offsets = tabled.astype(np.intp) * _TABLE_SIZE
+        self.tables = _poisson_tables(self.rate, int(tabled.max()), run)
+        self.offsets = tabled.astype(np.intp) * self.tables.shape[1]
         self.cell_of_row = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
     def __call__(self, rng: np.random.Generator, n_draws: int) -> Array:
         n_cells = len(self.sizes)
         if n_cells < _FEW_CELLS:
             return rng.multinomial(self.n_rows, self.sizes / self.n_rows, size=n_draws)
-        bits = rng.bit_generator.random_raw(n_draws * n_cells // 4 + 1).view(np.uint16)
-        positions = bits[: n_draws * n_cells].reshape(n_draws, n_cells) + self.offsets
-        counts = self.tables.take(positions, mode="wrap").astype(np.int32)
+        counts = self._from_tables(rng, n_draws // self.run)
         if len(self.large):
             means = self.rate * self.sizes[self.large]
             counts[:, self.large] = rng.poisson(means, size=(n_draws, len(means)))
@@ -118,3 +142,14 @@ class Multinomial:
         cells = cells + np.repeat(np.arange(n_draws) * n_cells, short)
         np.add.at(counts.ravel(), cells, np.int32(1))
         return counts
+
+    def _from_tables(self, rng: np.random.Generator, n_runs: int) -> Array:
+        n_cells, run = len(self.sizes), self.run
+        bits = rng.bit_generator.random_raw(n_runs * n_cells // 4 + 1).view(np.uint16)
+        places = bits[: n_runs * n_cells].reshape(n_runs, n_cells) + self.offsets
+        if run == 1:
+            return self.tables.take(places, mode="wrap").astype(np.int32)
+        # Each item of this view is the run of bytes that starts at its place.
+        runs = np.ndarray(self.tables.size - run, f"V{run}", self.tables.data, strides=1)
+        counts = runs[places].view(np.uint8).reshape(n_runs, n_cells, run).transpose(0, 2, 1)
+        return counts.astype(np.int32, order="C").reshape(-1, n_cells)

@@ -1,8 +1,8 @@
 """Kernels made of others: over classes, labels or outputs, side by side, or as a total."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,14 @@ import numpy as np
 from ..._typing import Array
 from .base import Kernel, Size, Sums, WeightedScore, combined, has_label, ratio, smallest_class
 from .means import variance_of
-from .ranking import RankingKernel, auc, score_of
+from .ranking import RankingKernel, auc
 
 _WEIGHTS_PER_BLOCK = 2**20
+
+
+def _mean(scores: Array, weights: Array | float) -> Array:
+    weights = np.isfinite(scores) * weights
+    return ratio(np.nansum(scores * weights, axis=1), weights.sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -31,23 +36,20 @@ class ClassAverage(Kernel):
     def entries(self, names: list[Any]) -> list[Any] | None:
         return None if self.average else [names[label] for label in self.labels]
 
-    def parts(self, y: Array, response: Array) -> Iterator[tuple[WeightedScore, Array]]:
-        """Yield each score of the average, and the rows that make up its weight."""
-        for label in self.labels:
-            members = has_label(y, label)
-            yield self.kernel.bind(members, score_of(label, response)), members
-
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        parts, members = zip(*self.parts(y, response), strict=True)
-        supports = np.array(members, dtype=float) if self.average == "weighted" else None
+        members = [has_label(y, label) for label in self.labels]
+        parts = list(map(self.kernel.bind, members, (response[:, k] for k in self.labels)))
+        supports = np.array(members, dtype=float).T if self.average == "weighted" else None
 
         def scores(weights: Array) -> Array:
-            by_part = np.column_stack([part(weights) for part in parts])
-            if self.average is None:
-                return by_part
-            shares = np.isfinite(by_part) * (1.0 if supports is None else weights @ supports.T)
-            n_empty = self.n_empty if supports is None else 0
-            return ratio(np.nansum(by_part * shares, axis=1), shares.sum(axis=1) + n_empty)
+            by_class = np.column_stack([part(weights) for part in parts])
+            if supports is not None:
+                return _mean(by_class, weights @ supports)
+            return (
+                _mean(np.pad(by_class, [(0, 0), (0, self.n_empty)]), 1.0)
+                if self.average
+                else by_class
+            )
 
         return scores
 
@@ -63,13 +65,22 @@ class ClassAverage(Kernel):
 class PairAverage(ClassAverage):
     """The AUC of each class against each other one."""
 
-    def parts(self, y: Array, response: Array) -> Iterator[tuple[WeightedScore, Array]]:
-        for a, b in permutations(self.labels, 2):
-            is_weighted = self.average == "weighted"
-            yield (
-                auc(y == a, y == b, score_of(a, response)),
-                (y == a) | (y == b) if is_weighted else y,
-            )
+    def bind(self, y: Array, response: Array) -> WeightedScore:
+        # Each pair then reads two runs of rows that are small enough to stay in the cache.
+        order = np.argsort(y, kind="stable")
+        y, response, n_classes = y[order], response[order], max(self.labels) + 1
+        pairs, starts = list(permutations(self.labels, 2)), y.searchsorted(range(n_classes + 1))
+        parts = [auc(y == a, y == b, response[:, a]) for a, b in pairs]
+
+        def scores(weights: Array) -> Array:
+            weights = weights.take(order, axis=1, mode="wrap")
+            by_pair = np.column_stack([part(weights) for part in parts])
+            if self.average == "macro":
+                return _mean(by_pair, 1.0)
+            supports = np.column_stack([weights[:, a:b].sum(axis=1) for a, b in pairwise(starts)])
+            return _mean(by_pair, supports[:, pairs].sum(axis=2))
+
+        return scores
 
 
 @dataclass(frozen=True)

@@ -69,24 +69,26 @@ class WeightedKappa(PairKernel):
     is_listed: bool
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        chosen = (
-            self.chosen if self.is_listed else tuple(np.union1d(self.chosen, response).tolist())
-        )
+        predicted = () if self.is_listed else np.flatnonzero(np.bincount(response)).tolist()
+        chosen = tuple(sorted({*self.chosen, *predicted})) if predicted else self.chosen
         k, (rows, columns) = len(chosen), _places(chosen, y, response)
+        pairs = renumber(rows * (k + 1) + columns)
+        rows, columns = rows[examples := examples_of(pairs)], columns[examples]
         is_kept, distances = (rows < k) & (columns < k), np.abs(np.arange(k)[:, None] - range(k))
         costs = np.pad((distances > 0) * distances.astype(float) ** self.power, (0, 1))
 
         def scores(weights: Array) -> Array:
-            weights = weights * is_kept
-            actual, predicted = totals(weights, rows, k + 1), totals(weights, columns, k + 1)
+            joint = totals(weights, pairs, len(examples)) * is_kept
+            actual, predicted = totals(joint, rows, k + 1), totals(joint, columns, k + 1)
             by_chance = ratio(((actual @ costs) * predicted).sum(axis=1), actual.sum(axis=1))
-            kappa = 1 - ratio(weights @ costs[rows, columns], by_chance)
+            kappa = 1 - ratio(joint @ costs[rows, columns], by_chance)
             return np.where((actual > 0).sum(axis=1) > 1, kappa, np.nan)
 
         return scores
 
-    def counted(self, y: Array, response: Array, size: Size) -> None:
-        return None
+    def counted(self, y: Array, response: Array, size: Size) -> float:
+        # As for plain kappa with two classes, it rests on the rows outside the commonest.
+        return min(4 * size(y != np.bincount(y).argmax()), size(np.ones(len(y), dtype=bool)))
 
 
 class Table(NamedTuple):
@@ -180,7 +182,7 @@ def normalised_information(mean: str, adjusted: bool, table: Table) -> Array:
 
 
 def _by_size(margin: Array) -> tuple[Array, Array]:
-    """Give the sizes of each draw's clusters and how many have each, if that is the shorter list."""
+    """Give the sizes of each draw's clusters and how many have each, if that is shorter."""
     margin = np.rint(margin).astype(np.intp)
     sizes, codes = np.unique(margin.ravel(), return_inverse=True)
     if len(sizes) >= margin.shape[1]:

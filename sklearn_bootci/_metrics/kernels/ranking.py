@@ -25,12 +25,22 @@ def _pick(weights: Array, picker: Array | slice) -> Array:
     return (
         weights[:, picker]
         if isinstance(picker, slice)
-        else weights.take(picker, axis=1, mode="clip")
+        else weights.take(picker, axis=1, mode="wrap")
     )
 
 
 def _dot(a: Array, b: Array) -> Array:
-    return np.einsum("ij,ij->i", a, b, dtype=float)
+    return np.einsum("ij,ij->i", a, b, dtype=np.result_type(a, b, np.int64))
+
+
+def _places(keys: Array, among: Array) -> tuple[Array, Array]:
+    """Count the sorted keys of ``among`` that are less than each key, and at most as great."""
+    less = among.searchsorted(keys)
+    if not len(among) or not (is_tied := among.take(less, mode="clip") == keys).any():
+        return less, less
+    at_most = less.copy()
+    at_most[is_tied] = among.searchsorted(keys[is_tied], "right")
+    return less, at_most
 
 
 class Ranked:
@@ -43,12 +53,9 @@ class Ranked:
         self.keys = keys[order]
         self.rows = _picker(rows[order])
 
-    def above(self, other: "Ranked") -> Array | slice:
-        """Locate, in `running`, the weight scored above each row of the other class."""
-        return _picker(self.keys.searchsorted(other.keys, "left"))
-
-    def at_least(self, other: "Ranked") -> Array | slice:
-        return _picker(self.keys.searchsorted(other.keys, "right"))
+    def at_least(self, other: "Ranked") -> Array:
+        """Locate, in `running`, the weight scored at least as high as each row of the other."""
+        return self.keys.searchsorted(other.keys, "right")
 
     def weights(self, weights: Array) -> Array:
         return _pick(weights, self.rows)
@@ -63,8 +70,8 @@ class Ranked:
 
 def auc(positive: Array, negative: Array, score: Array) -> WeightedScore:
     positives, negatives = Ranked(positive, score), Ranked(negative, score)
-    above, at_least = negatives.above(positives), negatives.at_least(positives)
-    tied = not np.array_equal(above, at_least)  # type: ignore[arg-type]
+    places = _places(positives.keys, negatives.keys)
+    (above, at_least), tied = map(_picker, places), places[0] is not places[1]
 
     def scores(weights: Array) -> Array:
         own, running = positives.weights(weights), negatives.running(weights)
@@ -86,32 +93,26 @@ class RankingKernel(Kernel):
         score = score_of(self.positive, response)
         return Ranked(y == self.positive, score), Ranked(y != self.positive, score)
 
-    def steps(self, positive_keys: Array, negative_keys: Array) -> Array:
+    def steps(self, keys: Array, standing: Array) -> Array:
         """Give a rising number that stays put while positives are interchangeable."""
-        return positive_keys
+        return keys
 
     def cells(self, y: Array, response: Array) -> Array:
         # Negatives are interchangeable between two positives. Numbering each class
         # from the top down lets `bind` slice the merged rows without copying them.
         positives, negatives = self.ranked(y, response)
+        above, at_least = _places(positives.keys, negatives.keys)
+        is_new_negative = np.zeros(len(negatives.keys) + 1, dtype=bool)
+        is_new_negative[above] = is_new_negative[at_least] = is_new_negative[0] = True
+        steps = self.steps(positives.keys, above + at_least)
+        is_new_positive = np.r_[True, steps[1:] != steps[:-1]][: len(steps)]
+        numbers = np.cumsum(np.r_[is_new_negative[:-1], is_new_positive], dtype=np.int32) - 1
         codes = np.empty(len(y), dtype=np.int32)
-        first = 0
-        for ranked, steps in (
-            (negatives, _standing(negatives.keys, positives.keys)),
-            (positives, self.steps(positives.keys, negatives.keys)),
-        ):
-            if len(steps):
-                numbers = np.cumsum(np.r_[False, steps[1:] != steps[:-1]], dtype=np.int32)
-                codes[ranked.rows] = first + numbers
-                first += numbers[-1] + 1
+        codes[negatives.rows], codes[positives.rows] = np.split(numbers, [len(negatives.keys)])
         return codes
 
     def counted(self, y: Array, response: Array, size: Size) -> float | Array:
         return size(y == self.positive)
-
-
-def _standing(keys: Array, other_keys: Array) -> Array:
-    return other_keys.searchsorted(keys, "left") + other_keys.searchsorted(keys, "right")
 
 
 @dataclass(frozen=True)
@@ -119,8 +120,8 @@ class RocAuc(RankingKernel):
     def bind(self, y: Array, response: Array) -> WeightedScore:
         return auc(y == self.positive, y != self.positive, score_of(self.positive, response))
 
-    def steps(self, positive_keys: Array, negative_keys: Array) -> Array:
-        return _standing(positive_keys, negative_keys)
+    def steps(self, keys: Array, standing: Array) -> Array:
+        return standing
 
     def counted(self, y: Array, response: Array, size: Size) -> float:
         return smallest_class(y, (0, 1), size)
@@ -130,16 +131,17 @@ class RocAuc(RankingKernel):
 class AveragePrecision(RankingKernel):
     def bind(self, y: Array, response: Array) -> WeightedScore:
         positives, negatives = self.ranked(y, response)
-        tp_at, fp_at = positives.at_least(positives), negatives.at_least(positives)
+        tp_at, fp_at = (_picker(own.at_least(positives)) for own in (positives, negatives))
 
         def scores(weights: Array) -> Array:
             running = positives.running(weights)
             tp = _pick(running, tp_at)
-            flagged = tp + _pick(negatives.running(weights), fp_at)
-            # Where nothing is flagged the row has no weight, so any divisor will do.
-            flagged[flagged == 0] = 1
-            precision = tp / flagged
-            return ratio(_dot(positives.weights(weights), precision), running[:, -1])
+            flagged = _pick(negatives.running(weights), fp_at)
+            flagged += tp
+            # Until something is flagged the rows have no weight, so any divisor will do.
+            n_leading = max(own.searchsorted(own.dtype.type(0), "right") for own in flagged)
+            flagged[:, :n_leading][flagged[:, :n_leading] == 0] = 1
+            return ratio(_dot(positives.weights(weights), tp / flagged), running[:, -1])
 
         return scores
 
@@ -152,9 +154,7 @@ class PartialAuc(RocAuc):
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
         positives, negatives = self.ranked(y, response)
-        above, at_least = (
-            negatives.keys.searchsorted(positives.keys, s) for s in ("left", "right")
-        )
+        above, at_least = _places(positives.keys, negatives.keys)
         least, most = self.max_fpr**2 / 2, self.max_fpr
 
         def scores(weights: Array) -> Array:
