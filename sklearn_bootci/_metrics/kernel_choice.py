@@ -11,7 +11,8 @@ import numpy as np
 
 from .kernels import contingency, row_scores
 from .kernels.base import Kernel
-from .kernels.composite import ClassAverage, MicroAverage, OutputAverage, PairAverage, Several
+from .kernels.class_averages import ClassAverage, MicroAverage, PairAverage
+from .kernels.composite import OutputAverage, Several
 from .kernels.confusion import Accuracy, Agreement, LikelihoodRatio, OneVersusRest, Overlap
 from .kernels.contingency import Clusters, ConfusionMatrix, WeightedKappa
 from .kernels.means import RegressionSkill, VarianceExplained

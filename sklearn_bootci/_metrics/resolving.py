@@ -16,7 +16,8 @@ from .declaration import MetricSpec, takes
 from .entries import check_count, entry_name
 from .kernel_choice import Target
 from .kernels.base import Kernel
-from .kernels.composite import MicroAverage, Total
+from .kernels.class_averages import MicroAverage
+from .kernels.composite import Total
 from .kernels.means import MeanKernel
 from .known import PREDICT, Known
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from .._data.responses import FIT, PredictedRows, ResponseMethods
 from .._inference.variance import finite_mean
-from .._resampling.draws import COUNTS_IN_CACHE, Units
+from .._resampling.draws import Units
 from .._typing import Array
 from .called import call_on_draws
 from .declaration import Metrics, MetricSpec
-from .kernels.base import Sums, WeightedScore, examples_of, indicators, ratio, renumber
+from .kernels.base import Sums, WeightedScore, examples_of, in_steps, indicators, ratio, renumber
 
 
 def weighted_score(
@@ -56,10 +56,7 @@ def _on_columns(score: WeightedScore, columns: Array | None) -> WeightedScore:
     """Hand ``score`` each row's own column of the counts, a few draws at a time."""
     if columns is None:
         return score
-    step = max(COUNTS_IN_CACHE // len(columns), 1)
-    return lambda counts: np.concatenate(
-        [score(counts[i : i + step].take(columns, axis=1)) for i in range(0, len(counts), step)]
-    )
+    return in_steps(lambda counts: score(counts.take(columns, axis=1)), len(columns))
 
 
 def _within_fits(metric: MetricSpec, pooled: PredictedRows, units: Units | None) -> WeightedScore:

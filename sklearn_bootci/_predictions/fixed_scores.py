@@ -80,7 +80,7 @@ class FixedScores:
     @cached_property
     def _jackknife(self) -> Array:
         parts = self.draws.sampler.jackknife_parts(generator(self.draws.seed, Stream.JACKKNIFE))
-        sizes, n_parts, step = self.draws.sizes, int(parts.max()) + 1, self.draws.step
+        sizes, n_parts, step = self.draws.sizes, int(parts.max()) + 1, self.draws.block_size
         parts = parts if self.draws.units is None else parts[examples_of(self.draws.units.codes)]
 
         def score_parts(first: int) -> Array:

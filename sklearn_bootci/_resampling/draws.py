@@ -47,11 +47,10 @@ class Draws:
         self.sizes = np.ones(n_columns, dtype=np.int32) if sizes is None else sizes
         # Short runs over rows should not pay for draws that they do not use.
         most = largest_block if sizes is None else 1024
-        self.step = min(_n_fitting(COUNTS_IN_CACHE, len(self.sizes)), most)
         run = min(_n_fitting(_MOST_COUNTS, len(self.sizes)), most, _LONGEST_RUN)
         run = run if sampler.draws_plain_rows and sampler.n_rows > _MANY_ROWS else 1
         self.multinomial = Multinomial(self.sizes, run) if sampler.draws_plain_rows else None
-        self.block_size = max(self.step, run)
+        self.block_size = max(min(_n_fitting(COUNTS_IN_CACHE, len(self.sizes)), most), run)
 
     def block(self, number: int) -> Array:
         rng = generator(self.seed, Stream.RESCORE, number)
@@ -66,9 +65,7 @@ class Draws:
 
         def score_block(number: int) -> Array:
             first = number * self.block_size
-            counts = self.block(number)[max(draws.start - first, 0) : draws.stop - first]
-            steps = range(0, len(counts), self.step)
-            scores = np.concatenate([score(counts[i : i + self.step]) for i in steps])
+            scores = score(self.block(number)[max(draws.start - first, 0) : draws.stop - first])
             if advance is not None:
                 advance(len(scores))
             return scores

@@ -8,8 +8,10 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from ..._resampling.draws import COUNTS_IN_CACHE
 from ..._typing import Array
 
+_FEW_CODES = 16  # up to which a dense product is quicker than counting
 # Maps weights of shape (draws, rows) to one score, or one row of scores, per draw.
 WeightedScore: TypeAlias = Callable[[Array], Array]
 # Maps a mask of rows to the number of independent observations under it.
@@ -73,13 +75,28 @@ class Sums:
     sizes: Array | None = None  # the weight in each "row", once they are groups
 
     def __call__(self, weights: Array) -> Array:
-        weights = weights.astype(float, copy=False)
-        total = weights.sum(axis=1) if self.sizes is None else weights @ self.sizes
-        return self.finish(self.terms @ weights.T, total)
+        total = (
+            weights.sum(axis=1, dtype=weights.dtype) if self.sizes is None else weights @ self.sizes
+        )
+        if sparse.issparse(self.terms):  # that product is quickest on many draws at once
+            return self.finish(self.terms @ weights.T.astype(float, order="C"), total)
+        return self.finish(in_steps(lambda own: own.astype(float) @ self.terms.T)(weights).T, total)
 
     def by_unit(self, membership: Any) -> "Sums":
         """``membership`` holds each row's weight in its unit's column."""
         return Sums(self.terms @ membership, self.finish, membership.sum(axis=0))
+
+
+def in_steps(score: WeightedScore, n_columns: int = 0) -> WeightedScore:
+    """Score as many draws at a time as stay in the cache; ``n_columns`` if they are widened."""
+
+    def scores(weights: Array) -> Array:
+        step = max(COUNTS_IN_CACHE // (n_columns or weights.shape[1]), 1)
+        if len(weights) <= step:
+            return score(weights)
+        return np.concatenate([score(weights[i : i + step]) for i in range(0, len(weights), step)])
+
+    return scores
 
 
 def combined(parts: Sequence[WeightedScore], combine: Callable[[Array], Array]) -> WeightedScore:
@@ -128,6 +145,8 @@ def ratio(numerator: Array, denominator: Array, undefined: float = np.nan) -> Ar
 def totals(weights: Array, codes: Array, n_codes: int) -> Array:
     """Sum each draw's weights by code."""
     n_draws = len(weights)
+    if n_codes <= min(n_draws, _FEW_CODES):
+        return weights.astype(float, copy=False) @ (codes[:, None] == np.arange(n_codes))
     if n_draws > 1:
         codes = (codes + n_codes * np.arange(n_draws)[:, None]).ravel()
     return np.bincount(codes, weights.ravel(), n_draws * n_codes).reshape(n_draws, -1)

@@ -1,105 +1,14 @@
-"""Kernels made of others: over classes, labels or outputs, side by side, or as a total."""
+"""Kernels made of others: over outputs, side by side, or as a total."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise, permutations
 from typing import Any
 
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, Sums, WeightedScore, combined, has_label, ratio, smallest_class
+from .base import Kernel, Size, Sums, WeightedScore, combined, ratio
 from .means import variance_of
-from .ranking import RankingKernel, auc
-
-_WEIGHTS_PER_BLOCK = 2**20
-
-
-def _mean(scores: Array, weights: Array | float) -> Array:
-    weights = np.isfinite(scores) * weights
-    return ratio(np.nansum(scores * weights, axis=1), weights.sum(axis=1))
-
-
-@dataclass(frozen=True)
-class ClassAverage(Kernel):
-    """A ranking metric of each class or label against the rest, with scikit-learn's ``average``.
-
-    Classes that a draw lacks are left out, since a ranking of nothing has no score. But
-    ``n_empty`` labels that no scored row has count as 0.
-    """
-
-    kernel: RankingKernel
-    labels: tuple[int, ...]
-    average: str | None = "macro"
-    n_empty: int = 0
-
-    def entries(self, names: list[Any]) -> list[Any] | None:
-        return None if self.average else [names[label] for label in self.labels]
-
-    def bind(self, y: Array, response: Array) -> WeightedScore:
-        members = [has_label(y, label) for label in self.labels]
-        parts = list(map(self.kernel.bind, members, (response[:, k] for k in self.labels)))
-        supports = np.array(members, dtype=float).T if self.average == "weighted" else None
-
-        def scores(weights: Array) -> Array:
-            by_class = np.column_stack([part(weights) for part in parts])
-            if supports is not None:
-                return _mean(by_class, weights @ supports)
-            return (
-                _mean(np.pad(by_class, [(0, 0), (0, self.n_empty)]), 1.0)
-                if self.average
-                else by_class
-            )
-
-        return scores
-
-    def counted(self, y: Array, response: Array, size: Size) -> float | Array:
-        if self.average == "weighted":
-            return size(np.ones(len(y), dtype=bool))
-        if self.average == "macro":
-            return smallest_class(y, self.labels, size)
-        return np.array([self.kernel.counted(has_label(y, k), response, size) for k in self.labels])
-
-
-@dataclass(frozen=True)
-class PairAverage(ClassAverage):
-    """The AUC of each class against each other one."""
-
-    def bind(self, y: Array, response: Array) -> WeightedScore:
-        # Each pair then reads two runs of rows that are small enough to stay in the cache.
-        order = np.argsort(y, kind="stable")
-        y, response, n_classes = y[order], response[order], max(self.labels) + 1
-        pairs, starts = list(permutations(self.labels, 2)), y.searchsorted(range(n_classes + 1))
-        parts = [auc(y == a, y == b, response[:, a]) for a, b in pairs]
-
-        def scores(weights: Array) -> Array:
-            weights = weights.take(order, axis=1, mode="wrap")
-            by_pair = np.column_stack([part(weights) for part in parts])
-            if self.average == "macro":
-                return _mean(by_pair, 1.0)
-            supports = np.column_stack([weights[:, a:b].sum(axis=1) for a, b in pairwise(starts)])
-            return _mean(by_pair, supports[:, pairs].sum(axis=2))
-
-        return scores
-
-
-@dataclass(frozen=True)
-class MicroAverage(Kernel):
-    """A ranking metric of every label of every row, all ranked together."""
-
-    kernel: RankingKernel
-
-    def bind(self, y: Array, response: Array) -> WeightedScore:
-        n_labels = response.shape[1]
-        table = y if y.ndim == 2 else y[:, None] == np.arange(n_labels)
-        score = self.kernel.bind(table.ravel(), response.ravel())
-        step = max(_WEIGHTS_PER_BLOCK // response.size, 1)
-        return lambda weights: np.concatenate(
-            [
-                score(weights[first : first + step].repeat(n_labels, axis=1))
-                for first in range(0, len(weights), step)
-            ]
-        )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from ..._typing import Array
-from .base import Kernel, Size, Sums, WeightedScore, has_label, ratio, smallest_class, totals
+from .base import (
+    Kernel,
+    Size,
+    Sums,
+    WeightedScore,
+    has_label,
+    in_steps,
+    ratio,
+    smallest_class,
+    totals,
+)
 
 
 class ClassTotals(NamedTuple):
@@ -60,7 +70,7 @@ class ConfusionKernel(PairKernel):
             predicted = totals(weights, response, n_classes)[:, columns]
             return self.score(ClassTotals(tp, tp + outcomes[:, 2 * columns], predicted, total))
 
-        return scores
+        return in_steps(scores)
 
     def _bind_multilabel(self, y: Array, response: Array) -> Sums:
         columns = self.columns(np.arange(y.shape[1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, probability_of, ratio, totals
+from .base import Kernel, Size, WeightedScore, in_steps, probability_of, ratio, totals
 from .ranking import RankingKernel
 
 
@@ -48,7 +48,7 @@ class RocCurve(RankingKernel):
                 foot = foot + (top - foot) * ratio(grid * fp[:, -1:] - left, right - left, 0.0)
             return ratio(foot, tp[:, -1:] * (fp[:, -1:] > 0))
 
-        return scores
+        return in_steps(scores)
 
     def counted(self, y: Array, response: Array, size: Size) -> Array:
         # At the left edge a handful of negatives set the threshold, and they limit it.
@@ -83,7 +83,7 @@ class PrecisionCurve(RankingKernel):
             fp = np.take_along_axis(negatives.running(weights), fp_at[stops], axis=1)
             return ratio(tp, tp + fp)
 
-        return scores
+        return in_steps(scores)
 
     def counted(self, y: Array, response: Array, size: Size) -> Array:
         return size(y == self.positive) * np.array(self.grid)
@@ -110,7 +110,7 @@ class CalibrationCurve(Kernel):
             by_cell = totals(weights, cells, 2 * self.n_bins)
             return ratio(by_cell[:, 1::2], by_cell[:, ::2] + by_cell[:, 1::2])
 
-        return scores
+        return in_steps(scores)
 
     def counted(self, y: Array, response: Array, size: Size) -> Array:
         bins = self.bins(response)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from .base import WeightedScore
+from .base import WeightedScore, in_steps
 from .means import RegressionError, RegressionSkill, skill
 
 _WINDOW = 4  # times √n rows each way, which is eight standard deviations of a median's rank
@@ -61,7 +61,7 @@ class ErrorQuantile(RegressionError):
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
         quantiles = _quantile(self.losses(y, response), self.share)
-        return lambda weights: quantiles(weights)[0]
+        return in_steps(lambda weights: quantiles(weights)[0])
 
 
 @dataclass(frozen=True)
@@ -79,4 +79,4 @@ class PinballExplained(RegressionSkill):
             null = quantiles(weights)[1]
             return skill(weights @ losses, np.where(null > scale, null, 0), self.is_finite)
 
-        return scores
+        return in_steps(scores)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, ratio, smallest_class
+from .base import Kernel, Size, WeightedScore, in_steps, ratio, smallest_class
 
 
 def score_of(label: int, response: Array) -> Array:
@@ -80,7 +80,7 @@ def auc(positive: Array, negative: Array, score: Array) -> WeightedScore:
             wrong = (wrong + _dot(own, _pick(running, at_least))) / 2
         return 1 - ratio(wrong, own.sum(axis=1, dtype=own.dtype) * running[:, -1].astype(float))
 
-    return scores
+    return in_steps(scores)
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ class AveragePrecision(RankingKernel):
             flagged[:, :n_leading][flagged[:, :n_leading] == 0] = 1
             return ratio(_dot(positives.weights(weights), tp / flagged), running[:, -1])
 
-        return scores
+        return in_steps(scores)
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ class PartialAuc(RocAuc):
             )
             return (1 + (area - least) / (most - least)) / 2
 
-        return scores
+        return in_steps(scores)
 
     def counted(self, y: Array, response: Array, size: Size) -> float:
         return 2 * min(size(y == self.positive), self.max_fpr * size(y != self.positive))
