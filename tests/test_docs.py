@@ -32,6 +32,8 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_blocks_run_and_print_what_they_show(page):
     names = {"__name__": "__main__"}
+    if "sksurv" in page.read_text("utf-8"):
+        pytest.importorskip("sksurv")
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)

@@ -148,10 +148,11 @@ def test_merging_rows_into_cells_changes_no_score(seed, scoring, ties):
 @pytest.mark.parametrize(
     "sizes", [[1] * 100, [1, 2, 3, 7, 40] * 12, [5, 90, 300]], ids=["rows", "mixed", "few"]
 )
-def test_counts_are_multinomial(rng, sizes):
+@pytest.mark.parametrize("run", [1, 32])
+def test_counts_are_multinomial(rng, sizes, run):
     sizes = np.array(sizes)
     n, shares = sizes.sum(), sizes / sizes.sum()
-    counts = Multinomial(sizes)(rng, 40_000)
+    counts = Multinomial(sizes, run)(rng, 40_000)
     assert (counts.sum(axis=1) == n).all()
     # Pearson's statistic has a known mean, which only the right covariance gives.
     pearson = ((counts - sizes) ** 2 / sizes).sum(axis=1)
@@ -163,6 +164,23 @@ def test_counts_are_multinomial(rng, sizes):
     half = counts[:, : len(sizes) // 2].sum(axis=1)
     share = shares[: len(sizes) // 2].sum()
     assert half.var() == pytest.approx(n * share * (1 - share), rel=0.04)
+
+
+def test_the_draws_of_a_run_are_uncorrelated(rng):
+    values, draw = np.linspace(-1, 1, 400), Multinomial(np.ones(400, dtype=int), run=32)
+    means = (draw(rng, 32 * 1000) @ values).reshape(-1, 32)
+    assert means.var() == pytest.approx(400 * values.var(), rel=0.03)
+    assert means.mean(axis=1).var() == pytest.approx(means.var() / 32, rel=0.15)
+
+
+@pytest.mark.parametrize("spread", [0.02, 1, 12])
+def test_a_calibration_slope_on_knots_is_the_exact_one(rng, spread):
+    log_odds, counts = rng.normal(size=5000), rng.poisson(size=5000)
+    y, risk = (rng.random(5000) < expit(log_odds)).astype(int), expit(spread * log_odds)
+    terms = np.array([np.ones(5000), logit(np.clip(risk, 1e-12, 1 - 1e-12))])
+    fit = optimize.root(lambda b: terms @ (counts * (y - expit(b @ terms))), [0, 1 / spread])
+    scored = PredictedRows(Rows(None, None, y, np.arange(2)), {"predict_proba": risk})
+    assert by_kernel(scorers.calibration_slope(), scored, counts) == pytest.approx(fit.x[1], 1e-6)
 
 
 @given(seed=st.integers(0, 10_000))

@@ -15,7 +15,7 @@ from distributed import Client, LocalCluster
 from joblib import parallel_config
 from sklearn.naive_bayes import GaussianNB
 
-from sklearn_bootci import bootstrap_predictions
+from sklearn_bootci import StratifiedBootstrap, bootstrap_predictions
 
 from .spies import quick
 
@@ -160,3 +160,12 @@ def test_fixed_draws_depend_on_neither_threads_nor_their_number(rng, scoring):
     few = bootstrap_predictions(np.arange(5000) % 2, n_resamples=70, **options)
     many = bootstrap_predictions(np.arange(5000) % 2, n_resamples=300, n_jobs=2, **options)
     np.testing.assert_allclose(few.scores, many.scores[:70], rtol=1e-12)
+
+
+def test_memory_does_not_grow_as_groups_times_classes():
+    groups, y = np.arange(40_000) // 2, np.arange(40_000) % 1000
+    tracemalloc.start()
+    next(StratifiedBootstrap(random_state=0).split(y, y, groups))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000 * 1000  # under a byte for each pair

@@ -9,6 +9,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_bootci import BlockBootstrap, Bootstrap
 
+from . import any_target as a
 from . import differences as d
 from . import dropping_in, trials
 from . import hard_problems as h
@@ -27,6 +28,9 @@ VALUES = ["r2", "neg_mean_squared_error"]
 SOME = ["accuracy", "roc_auc", "neg_brier_score"]
 ERRORS = [*VALUES, "neg_mean_absolute_error"]
 PAIRED = ["neg_brier_score", "neg_log_loss", "average_precision", "roc_auc"]
+TAGS = ["accuracy", "Hamming loss", "f1_micro", "f1_macro", "f1_samples"]
+RANKED_TAGS = [*TAGS, "roc_auc", "average_precision"]
+BY_CLASS = ["precision", "recall", "f1"]
 GROUPED = p.patients, h.sites, h.shops, h.wards
 HEAVY = h.costs, h.claims, h.outliers
 N_DATASETS = {"100 extra trees": 50, "100 boosted trees": 40}
@@ -109,6 +113,11 @@ def after_backtest(learner, problem, n, metrics):
     return scenario._replace(population=partial(dropping_in.other_paths, **longer))
 
 
+def any_target(study, learner, problem, n, metrics, n_test=None, **setup):
+    setup |= {"mode": "frozen", "n_test": n_test} if n_test else {}
+    return cell(study, learner, problem, n, metrics, trial=a.intervals, **setup)
+
+
 def compared(study, name, subsets, n, test_size=None):
     models = [BayesOnColumns(columns) for columns in subsets]
     trial = partial(trials.refit_comparisons, models=models, n=n, test_size=test_size)
@@ -161,7 +170,7 @@ TEN = [(i, i + 10) for i in range(10)]
 TEN_TWINS = [(0, 1, 2, 3, 4, i) for i in range(10, 20)]
 UNEQUAL = [range(6), range(3)]
 SEEDS_APART = [ExtraTreeClassifier(random_state=seed) for seed in (0, 1)]
-PAIRS_AND_TRIPLES = [(a, b) for a in range(6) for b in range(a)] + [(0, 1, c) for c in range(2, 6)]
+PAIRS_AND_TRIPLES = [(i, j) for i in range(6) for j in range(i)] + [(0, 1, c) for c in range(2, 6)]
 BLOCKS = {"resampling": BlockBootstrap()}
 
 # Ordinary and hard problems, for the rules that make fewer fits or more.
@@ -289,6 +298,24 @@ SCENARIOS = [
     cell("panels", "naive Bayes", t.sell_outs, 120, [*SOME, "f1"], **BLOCKS),
     held_out("ridge", t.panel, 120, 120, VALUES, "frozen", "panels", **BLOCKS),
     held_out("ridge", t.dated_panel, 120, 60, VALUES, "held out", "panels", **BLOCKS),
+    any_target("multilabel", "Bayes per label", a.five_tags, 200, RANKED_TAGS, n_datasets=200),
+    any_target("multilabel", "5-NN", a.five_tags, 400, RANKED_TAGS),
+    any_target("multilabel", "tree", a.thirty_tags, 300, TAGS[1:], n_datasets=200),
+    any_target("multilabel", "Bayes per label", a.five_tags, 500, RANKED_TAGS, 100),
+    any_target("multilabel", "ridge classifier", a.thirty_tags, 2000, RANKED_TAGS[1:], 300),
+    any_target("multioutput", "ridge", a.three_outputs, 100, [*ERRORS, "r2 of output"]),
+    any_target("multioutput", "regression tree", a.three_outputs, 400, VALUES),
+    any_target("multioutput", "ridge", a.three_outputs, 200, [*VALUES, "r2 of output"], 60),
+    any_target("survival", "Cox", a.censored_times, 150, ["score", "C-index"], n_datasets=200),
+    any_target("survival", "Cox", a.censored_times, 300, ["score"], 60),
+    any_target("per class", "naive Bayes", a.unequal_classes, 300, [*BY_CLASS, "quadratic kappa"]),
+    any_target(
+        "per class", "logistic", a.unequal_classes, 1000, [*BY_CLASS, "quadratic kappa"], 200
+    ),
+    any_target(
+        "unsupervised", "isolation forest", a.anomalies, 300, ["roc_auc"], n_datasets=COSTLY
+    ),
+    any_target("unsupervised", "k-means", a.blobs, 300, ["adjusted_rand_score"], n_datasets=COSTLY),
     cell("undeclared", "naive Bayes", p.linear, 200, ["own percent missed", "own AUC"]),
     frozen("undeclared", "naive Bayes", p.separable, 200, 100, ["own percent missed"]),
     frozen("undeclared", "logistic", p.rare, 2000, 500, ["own AUC"]),

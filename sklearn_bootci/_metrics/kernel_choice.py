@@ -17,7 +17,7 @@ from .kernels.confusion import Accuracy, Agreement, LikelihoodRatio, OneVersusRe
 from .kernels.contingency import Clusters, ConfusionMatrix, WeightedKappa
 from .kernels.means import RegressionSkill, VarianceExplained
 from .kernels.ranking import AveragePrecision, PartialAuc, RankingKernel, RocAuc
-from .kernels.row_scores import LabelMean, RowMean
+from .kernels.row_scores import RowMean
 
 RECALL, PRECISION, JACCARD, F1 = (1.0, 0.0), (0.0, 1.0), (1.0, 1.0), (0.5, 0.5)
 _KAPPA_POWERS = {None: 0, "linear": 1, "quadratic": 2}
@@ -67,7 +67,7 @@ def zero_one_loss(t: Target) -> Kernel:
 
 
 def hamming_loss(t: Target) -> Kernel:
-    return LabelMean(row_scores.share_wrong) if t.is_table else zero_one_loss(t)
+    return RowMean(row_scores.share_wrong) if t.is_table else zero_one_loss(t)
 
 
 def overlap(

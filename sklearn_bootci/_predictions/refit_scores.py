@@ -69,7 +69,8 @@ def score_new_repeats(store: Predictions) -> None:
         if halves and not any(fit.error for fit in halves):
             on_halves = _pooled_score(metrics, store.pooled(halves), halves)
         kind = "repeat" if store.is_repeated else "lone repeat"
-        sets = _redrawn(metrics, pooled, Draws(store.sampler, store.design.seed), repeat, kind)
+        draws = Draws(store.sampler, store.design.seed)
+        sets = _redrawn(_as_a_whole(metrics, pooled), pooled, draws, repeat, kind)
         by_fold = np.array([fit.scores for fit in folds]).T
         scores = RepeatScores(_pooled_score(metrics, pooled, folds), on_halves, by_fold, sets)
         store.repeat_scores.append(scores)
@@ -83,6 +84,13 @@ def _pooled_score(metrics: Metrics, pooled: PredictedRows, fits: list[Fit]) -> A
     can_pool = [metric.can_read(pooled.responses) for metric in metrics for _ in metric.names]
     by_fold = np.array([fit.scores for fit in fits])
     return np.where(can_pool, score_once(metrics, pooled), finite_mean(by_fold, axis=0))
+
+
+def _as_a_whole(metrics: Metrics, pooled: PredictedRows) -> Metrics:
+    """Leave NaN the metrics that score folds apart: a draw of one fold's few rows is too wild."""
+    return [
+        replace(m, needs_model=True) if m.is_within_fits(pooled.responses) else m for m in metrics
+    ]
 
 
 def _redrawn(
@@ -115,7 +123,7 @@ def pair_new_draws(store: Predictions, finished: bool = False) -> None:
     if not store.n_folds or len(store.draws) - first < (1 if finished else size):
         return
     pooled = store.centre()
-    score = weighted_score(store.metrics, pooled)
+    score = weighted_score(_as_a_whole(store.metrics, pooled), pooled)
     # Splits that leave rows unscored cannot match a draw's rows, so their own score stands in.
     n_scored = len(np.unique(np.arange(len(store.rows))[pooled.rows.positions]))
     can_pair = n_scored > _MOST_ROWS * len(store.rows)
@@ -151,9 +159,10 @@ def held_out_draws(sampler: Sampler, seed: int) -> Draws:
 
 def with_metrics(store: Predictions, metrics: Metrics) -> Predictions:
     """Give the same predictions, scored by other metrics."""
+    store = replace(store, metrics=metrics, repeat_scores=[], n_paired=0)
     shared = held_out_draws(store.sampler, store.design.seed) if store.scores_all_rows else None
     folds, draws = (
         [scored(fit, metrics, store.of_fit(fit), i, shared) for i, fit in enumerate(fits)]
         for fits in (store.folds, store.draws)
     )
-    return replace(store, metrics=metrics, folds=folds, draws=draws, repeat_scores=[], n_paired=0)
+    return replace(store, folds=folds, draws=draws)

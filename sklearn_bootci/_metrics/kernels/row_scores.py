@@ -26,13 +26,8 @@ class RowMean(MeanKernel):
     def error_cost(self, y: Array, response: Array) -> float:
         return 1.0
 
-
-@dataclass(frozen=True)
-class LabelMean(RowMean):
-    """A mean over every label of every row."""
-
     def per_row(self, y: Array, response: Array) -> float:
-        return y.shape[1]
+        return 1 if self.score in (all_right, any_wrong) else y.shape[1]
 
 
 def all_right(y: Array, predicted: Array) -> Array:
