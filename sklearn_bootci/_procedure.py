@@ -1,5 +1,6 @@
 """Fit, score, infer: the steps of a run, in order."""
 
+import warnings
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from joblib import effective_n_jobs
 from sklearn.frozen import FrozenEstimator
 
 from ._data.fit_arguments import FitArguments, FitData, read_fit_data
+from ._data.responses import OtherLabels
 from ._data.rows import Rows
 from ._fitting.learner import is_pairwise
 from ._fitting.parallel import notes_on_fits, refit
@@ -26,6 +28,7 @@ from ._resampling.samplers import Stream, generator
 from ._results import BootstrapResult, result_of
 from ._validation import check_size
 from ._warnings import relaying
+from .exceptions import BootstrapWarning
 
 Results = dict[Hashable, BootstrapResult[Any]]
 Notes = Mapping[Hashable, tuple[str, ...]]
@@ -50,6 +53,18 @@ def evaluate(
     unfitted = list(estimators.values())
     options.follow(part for part, _ in parts_of(unfitted) if given.groups is None)
     data = read_fit_data(unfitted, given, options.in_blocks)
+    try:
+        return _evaluate(estimators, data, scoring, test_size, options)
+    except OtherLabels as error:
+        message = f"{error} They count as wrong, as in cross_validate."
+    warnings.warn(message, BootstrapWarning, stacklevel=2)
+    return _evaluate(estimators, data.with_any_predictions(), scoring, test_size, options)
+
+
+def _evaluate(
+    estimators: Mapping[Any, Any], data: FitData, scoring: Any, test_size: Any, options: Options
+) -> tuple[Results, list[Any]]:
+    unfitted = list(estimators.values())
     plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
     stores = dict(zip(estimators, fit_final_models(plan), strict=True))
     models = [store.model for store in stores.values()]

@@ -17,7 +17,7 @@ from ._metrics.parsing import is_multimetric
 from ._predictions.agreement import checksums
 from ._predictions.breakdown import along_curve, available_curves, by_subgroup
 from ._predictions.class_report import ReportRow, plan_report
-from ._predictions.rescoring import as_given, read_scoring, rescored
+from ._predictions.rescoring import as_given, read_scoring, rescored, with_classes
 from ._predictions.store import STORE_BYTES, Predictions
 from ._report import format_1, gates, serialization, summaries
 from ._report.displays import Band, CurveDisplay, DistributionDisplay, ForestDisplay
@@ -204,8 +204,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         >>> result.rescore("accuracy").estimate
         0.75
         """
-        metrics = read_scoring(self._kept, scoring)
-        store, found = rescored(self._kept, metrics, len(self._first.scores))
+        store, found = rescored(*read_scoring(self._kept, scoring), len(self._first.scores))
         checked, notes = check_resamples(found, store.rows)
         warn_once(notes)
         result = result_of(store, checked, scoring, store.notes)
@@ -230,14 +229,15 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         >>> result.classification_report().estimate["recall[cat]"]
         0.5
         """
-        scoring, rows = plan_report(self._kept)
+        scoring, rows = plan_report(with_classes(self._kept))
         return replace(self.rescore(scoring), _report=rows)
 
     def predictions(self) -> dict[str, Any]:
         """Give the predictions behind the estimate, by response method.
 
         Out of bag they are the first round of folds', as ``cross_val_predict`` would give
-        them. Otherwise they are for the held-out rows. Columns follow the sorted classes.
+        them. Otherwise they are for the held-out rows. Columns follow the sorted classes; a
+        multilabel target has one column per label.
 
         Returns
         -------
@@ -310,7 +310,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         self, metric: str | None = None, *, ax: "Axes | None" = None
     ) -> DistributionDisplay:
         """Plot the draws of one metric, by default the first, on ``ax`` or a new figure."""
-        return self._histogram(metric or self.metrics[0]).plot(ax)
+        return self._histogram(self.metrics[0] if metric is None else metric).plot(ax)
 
     def plot_forest(self, *, ax: "Axes | None" = None) -> ForestDisplay:
         """Plot every metric's interval, on ``ax`` or a new figure."""
@@ -510,7 +510,8 @@ class Comparison(Printable, ByMetric[Scoring]):
 
     def plot_forest(self, metric: str | None = None, *, ax: "Axes | None" = None) -> ForestDisplay:
         """Plot one metric, by default the first, for every name, on ``ax`` or a new figure."""
-        return self._forest(self._any[metric or self._any.metrics[0]].metrics[0]).plot(ax)
+        metric = self._any.metrics[0] if metric is None else metric
+        return self._forest(self._any[metric].metrics[0]).plot(ax)
 
     def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
         """Write a self-contained report to ``path``, headed by ``title``."""

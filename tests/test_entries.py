@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -213,3 +214,46 @@ def test_a_function_whose_weights_are_not_counts_gets_its_rows(seed, power):
         for function in (distorted, lambda y, labels: cost(y, labels))
     )
     np.testing.assert_array_equal(found, expected)
+
+
+def test_a_function_that_also_counts_its_rows_gets_them():
+    y, labels = (
+        np.repeat([0, 0, 1, 1], [155, 10, 60, 75]),
+        np.repeat([0, 1, 0, 1], [155, 10, 60, 75]),
+    )
+
+    def recall_of_commonest(y, labels, sample_weight=None):
+        is_commonest = y == np.bincount(y).argmax()
+        return np.average(
+            y == labels, weights=is_commonest * (1 if sample_weight is None else sample_weight)
+        )
+
+    assert predictions(y, y_pred=labels, scoring=recall_of_commonest).scores.min() < 0.7
+
+
+@pytest.mark.filterwarnings("ignore:.*Some draws lack")
+@pytest.mark.parametrize(
+    "means",
+    [
+        lambda own: own.groupby("k", as_index=False).mean()["v"],
+        lambda own: pd.Series(own.groupby("k").v.mean().to_dict()),
+        lambda own: (
+            own.astype({"k": "category", "v": "Float64"}).groupby("k", observed=False).v.mean()
+        ),
+        lambda own: own.assign(k=own.k.replace(0, np.nan)).groupby("k", dropna=False).v.mean(),
+    ],
+    ids=["numbered", "from a dict", "nullable", "NaN key"],
+)
+def test_a_group_that_a_draw_lacks_shifts_no_other(rng, means):
+    k = np.repeat([0, 1, 2], [2, 40, 48])
+    result = statistic(pd.DataFrame({"k": k, "v": 10 * k + rng.normal(size=90)}), means)
+    assert len(result.metrics) == 3
+    assert all(np.nanstd(draws) < 1 for draws in result.scores.values())
+    assert min(result.n_valid.values()) > 70
+
+
+def test_a_polars_frame_needs_one_row(rng):
+    frame = pl.DataFrame({"k": np.arange(30) % 3, "v": rng.normal(size=30)})
+    assert statistic(frame, pl.DataFrame.mean).metrics == ["mean[k]", "mean[v]"]
+    with pytest.raises(ValueError, match="another order"):
+        statistic(frame, lambda own: own.group_by("k").mean())

@@ -161,3 +161,10 @@ def test_a_report_survives_json_and_keeps_labels_as_text():
 def test_a_regression_has_no_report(binary):
     with pytest.raises(ValueError, match="needs a classifier"):
         quick(Ridge(), cv=3).fit(binary[0], binary[0][:, 0] ** 2).result_.classification_report()
+
+
+def test_many_whole_numbers_become_classes_when_a_later_metric_needs_them():
+    y, labels = np.arange(600) % 30, np.where(np.arange(600) % 7, np.arange(600) % 30, 0)
+    result = predictions(y, y_pred=labels, scoring="neg_mean_absolute_error")
+    assert result.rescore("f1_macro").ci == predictions(y, y_pred=labels, scoring="f1_macro").ci
+    assert "recall[29]" in result.classification_report().metrics

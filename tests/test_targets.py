@@ -1,6 +1,7 @@
 """Targets other than one label or value a row, and estimators of other kinds."""
 
 import pickle
+import warnings
 from functools import partial
 
 import numpy as np
@@ -24,7 +25,7 @@ from sklearn.model_selection import (
 )
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -313,7 +314,11 @@ def test_rounded_probabilities_are_probabilities(rng, n_classes, decimals):
 def test_ordered_categories_rank_the_rows_and_are_no_probabilities(rng):
     y, levels = rng.integers(2, size=80), ["low", "mid", "high"]
     grades = pd.Categorical.from_codes(y + rng.integers(2, size=80), levels, ordered=True)
-    for given in grades, pd.Series(grades), pl.Series(list(grades), dtype=pl.Enum(levels)):
+    for given in (
+        grades,
+        pd.Series(grades).to_frame(),
+        pl.Series(list(grades), dtype=pl.Enum(levels)),
+    ):
         found = predictions(y, y_score=given, scoring="roc_auc")
         assert found.estimate == pytest.approx(skm.roc_auc_score(y, grades.codes))
     with pytest.raises(ValueError, match="as probabilities"):
@@ -331,3 +336,45 @@ def test_copies_of_multilabel_rows_are_noticed(tagged):
     X, Y = (np.repeat(own[:60], 3, axis=0) for own in tagged)
     with pytest.warns(BootstrapWarning, match="exact copies"):
         quick(KNeighborsClassifier(), cv=3, n_resamples=3).fit(X, Y)
+
+
+def test_a_classifier_that_abstains_is_scored_as_in_cross_validate(binary):
+    model, options = (
+        RadiusNeighborsClassifier(1.2, outlier_label=-1),
+        {"cv": FOLDS, "n_resamples": 4},
+    )
+    with warnings.catch_warnings(record=True, action="always") as log:
+        result = quick(model, **options).fit(*binary).result_
+        labels = cross_val_predict(model, *binary, cv=FOLDS)
+    assert any("count as wrong" in str(own.message) for own in log)
+    assert -1 in labels
+    found = result.classification_report().estimate
+    assert found["accuracy"] == result.estimate == skm.accuracy_score(binary[1], labels)
+    assert found["recall[1]"] == pytest.approx(np.mean(labels[binary[1] == 1] == 1))
+
+
+def test_values_from_an_estimator_without_tags_are_no_labels(binary):
+    class Risks(Untagged):
+        def predict(self, X):
+            return self.predict_proba(X)[:, 1]
+
+    with pytest.raises(ValueError, match="continuous"):
+        quick(Risks(), scoring="accuracy").fit(*binary)
+
+
+def test_lists_of_one_tag_stay_lists():
+    tags, guesses = [["cat"], ["act"]] * 20, [["act"], ["act"]] * 20
+    assert predictions(tags, y_pred=guesses, scoring=token_accuracy).estimate == 0.5
+
+
+def test_labels_and_other_models_put_a_frames_columns_in_order(tagged):
+    Y, frame = tagged[1], pd.DataFrame(tagged[1], columns=TAGS)
+    assert predictions(Y, y_pred=frame[TAGS[::-1]], labels=TAGS, scoring="f1_macro").estimate == 1
+    models = {"one": frame, "other": frame[TAGS[::-1]]}
+    assert (
+        not bci.compare_predictions(Y, y_pred=models, scoring="f1_macro")
+        .difference(*models)
+        .estimate
+    )
+    with pytest.raises(ValueError, match="the columns of y_true are"):
+        predictions(frame, y_pred=Y, labels=TAGS[::-1], scoring="f1_macro")

@@ -12,9 +12,9 @@ from sklearn.frozen import FrozenEstimator
 from .._typing import Array
 from ..exceptions import BootstrapWarning
 from .columns import n_rows_of
-from .roles import needs_target, read_outputs
+from .roles import needs_target, read_outputs, role_of
 from .rows import Rows, read_rows
-from .targets import Outputs, by_row, in_columns_of, is_flat, read_target
+from .targets import Outputs, by_row, columns_of, in_columns, is_flat, read_target
 from .time_order import are_dates, read_groups
 from .weights import SCORE_WEIGHT, read_weights
 
@@ -43,6 +43,12 @@ class FitData(NamedTuple):
     def scored(self) -> Rows:
         return self.train if self.test is None else self.test
 
+    def with_any_predictions(self) -> "FitData":
+        """Hold predicted labels as they come, and not as positions among the classes."""
+        outputs = self.train.outputs._replace(are_predicted=False)
+        test = self.test and replace(self.test, outputs=outputs)
+        return self._replace(train=replace(self.train, outputs=outputs), test=test)
+
 
 def is_for_scores(name: str) -> bool:
     return name == SCORE_WEIGHT or name.endswith(_HELD_OUT)
@@ -54,14 +60,15 @@ def read_fit_data(estimators: Sequence[Any], given: FitArguments, are_periods: b
     for estimator in estimators:
         if isinstance(estimator, type) or not hasattr(estimator, "fit"):
             raise TypeError(f"Expected an estimator instance with a fit method; got {estimator!r}.")
+    has_role = any(role_of(own) in ("classifier", "regressor") for own in estimators)
     is_supervised = y is not None or any(map(needs_target, estimators))
     if (X_test is not None and is_supervised) != (y_test is not None):
         raise ValueError("X_test and y_test go together: pass both or neither.")
-    targets = {"y": _read_target("y", X, y, is_supervised)}
+    targets = {"y": _read_target("y", X, y, is_supervised, has_role)}
     if X_test is not None:
         _check_same_columns(X, X_test)
-        y_test = in_columns_of(y, "y_test", y_test)
-        targets["y_test"] = _read_target("y_test", X_test, y_test, is_supervised)
+        y_test = in_columns(columns_of(y), "y_test", y_test)
+        targets["y_test"] = _read_target("y_test", X_test, y_test, is_supervised, has_role)
     kind = read_outputs(estimators, targets, y) if is_supervised else (_NO_TARGET, None)
 
     n_rows, params = len(targets["y"]), {k: v for k, v in params.items() if v is not None}
@@ -122,11 +129,11 @@ def _is_per_row(name: str, value: Any, n_rows: int) -> bool:
     return n_rows_of(value) == n_rows
 
 
-def _read_target(name: str, X: Any, y: Any, is_supervised: bool) -> Array:
+def _read_target(name: str, X: Any, y: Any, is_supervised: bool, has_role: bool) -> Array:
     n_rows = n_rows_of(X if hasattr(X, "shape") or hasattr(X, "__len__") else np.asarray(X))
     if not is_supervised:
         return np.zeros(n_rows)
-    target = read_target(name, y)
+    target = read_target(name, y, keeps_lists=not has_role)
     if n_rows != len(target):
         raise ValueError(
             f"Found inconsistent numbers of samples: {name.replace('y', 'X')} has {n_rows} rows "

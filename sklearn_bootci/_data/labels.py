@@ -31,6 +31,13 @@ def encode(y: Array, classes: Array | None) -> Array:
     return y.astype(float)
 
 
+def encode_any(labels: Array, classes: Array) -> Array:
+    """Give labels as positions in ``classes``, and any others as the numbers after those."""
+    levels, codes = np.unique(labels, return_inverse=True)
+    code_of = {label: code for code, label in enumerate(classes.tolist())}
+    return np.array([code_of.setdefault(own, len(code_of)) for own in levels.tolist()])[codes]
+
+
 def read_classes(columns: Mapping[str, Array], check_spelling: bool, remedy: str = "") -> Array:
     """Give the sorted labels of several columns that should share them.
 

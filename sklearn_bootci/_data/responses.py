@@ -25,6 +25,10 @@ STANDARDISED = "standardised "
 FIT = "fit"
 
 
+class OtherLabels(ValueError):
+    """A classifier has predicted a label that is not a class, as one that abstains does."""
+
+
 class PredictedRows(NamedTuple):
     """Rows with a model's responses to them, and the model while it is still at hand."""
 
@@ -102,7 +106,7 @@ def _aligned(model: Any, method: str, given: Any, rows: Rows) -> Array:
         labels = values.reshape(len(rows))
         codes = encode(labels, classes)
         if (classes.take(codes, mode="clip") != labels).any():
-            raise ValueError(f"predict returned labels other than {classes.tolist()}.")
+            raise OtherLabels(f"predict returned labels other than {classes.tolist()}.")
         return codes
     values = values if values.dtype.kind == "f" else values.astype(float)
     columns = classes.searchsorted(model.classes_)

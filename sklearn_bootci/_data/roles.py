@@ -12,7 +12,14 @@ from .._typing import Array
 from .columns import declared_order, distinct
 from .labels import is_continuous, is_text, read_classes
 from .routing import last_step
-from .targets import MOST_LIKELY_CLASSES, Outputs, is_flat, is_indicator, is_numeric_table
+from .targets import (
+    MOST_LIKELY_CLASSES,
+    Outputs,
+    columns_of,
+    is_flat,
+    is_indicator,
+    is_numeric_table,
+)
 
 _MIXINS = {"classifier": ClassifierMixin, "regressor": RegressorMixin}
 
@@ -40,7 +47,7 @@ def read_outputs(
     if roles >= _MIXINS.keys():
         raise ValueError("Classifiers and regressors cannot be compared with each other.")
     if not all(map(is_flat, arrays)):
-        return _table(roles, arrays, tuple(getattr(y, "columns", ()))), None
+        return _table(roles, arrays, tuple(columns_of(y))), None
     is_detected = roles == {"outlier_detector"} and all(np.isin(y, (-1, 1)).all() for y in arrays)
     if "classifier" in roles or is_detected:
         outputs = Outputs(has_class_scores=not is_detected, order=tuple(declared_order(y) or ()))

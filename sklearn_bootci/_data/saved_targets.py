@@ -1,6 +1,7 @@
 """What kind of target saved predictions are for, by its shape and by what the metrics need."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from .score_columns import ScoreColumns, as_scores, read_scores
 from .targets import (
     MOST_LIKELY_CLASSES,
     Outputs,
-    in_columns_of,
+    columns_of,
+    in_columns,
     is_flat,
     is_indicator,
     is_numeric_table,
@@ -37,12 +39,17 @@ class SavedTargets(NamedTuple):
 def read_saved(
     y_true: Any, y_pred: ByModel, y_score: ByModel, labels: Array | None, needs: Needs
 ) -> SavedTargets:
-    y = read_target("y_true", y_true)
-    y_pred = {name: in_columns_of(y_true, "y_pred", own) for name, own in y_pred.items()}
-    arrays = {name: read_target("y_pred", own, len(y)) for name, own in y_pred.items()}
+    read = partial(read_target, keeps_lists=set(needs) == {None})
+    y = read("y_true", y_true)
+    names = (
+        [] if is_flat(y) else _column_names(y_true, labels, [*y_pred.values(), *y_score.values()])
+    )
+    y_pred = {name: in_columns(names, "y_pred", own) for name, own in y_pred.items()}
+    arrays = {name: read("y_pred", own, len(y)) for name, own in y_pred.items()}
     responses: dict[Any, Responses] = {name: {} for name in {**y_pred, **y_score}}
-    # Your own function may set a label against a list of guesses.
-    if is_flat(y) and (None not in needs or all(map(is_flat, arrays.values()))):
+    # Your own function may set a label against a list of guesses, or a value against a score.
+    are_flat = all(map(is_flat, arrays.values())) and not (y_score and is_continuous(y))
+    if is_flat(y) and (None not in needs or are_flat):
         arrays = {name: own if is_flat(own) else _refuse(own) for name, own in arrays.items()}
         classes, scores = _classes(y, arrays, labels, needs, bool(y_score)), {}
         if classes is not None:
@@ -55,13 +62,13 @@ def read_saved(
         outputs = Outputs(order=tuple(declared_order(y_true) or ()))
         return SavedTargets(y, outputs, classes, responses, scores)
 
-    outputs = _outputs(y, list(arrays.values()), getattr(y_true, "columns", ()), labels)
+    outputs = _outputs(y, list(arrays.values()), names)
     for name, own in arrays.items():
         dtype = np.int8 if outputs.kind == "multilabel" else float
         is_table = outputs.is_table
         responses[name]["predict"] = own.astype(dtype) if is_table else whole(y_pred[name], y_true)
     for name, own in y_score.items():
-        if len(values := as_scores(in_columns_of(y_true, "y_score", _stacked(own, y)))) != len(y):
+        if len(values := as_scores(in_columns(names, "y_score", _stacked(own, y)))) != len(y):
             raise ValueError(f"y_score has shape {values.shape} for {len(y)} rows.")
         responses[name]["decision_function"] = values
         if values.min() >= 0 and values.max() <= 1:
@@ -76,10 +83,18 @@ def _refuse(y_pred: Array) -> Array:
     )
 
 
-def _outputs(y: Array, y_pred: list[Array], names: Any, labels: Array | None) -> Outputs:
+def _column_names(y_true: Any, labels: Array | None, predictions: list[Any]) -> list[Any]:
+    """Name a table's columns by its own names, by ``labels``, or as the first named predictions."""
+    own, listed = columns_of(y_true), [] if labels is None else labels.tolist()
+    if own and listed and own != listed and not set(own).isdisjoint(listed):
+        raise ValueError(f"labels lists {listed[:10]}, but the columns of y_true are {own[:10]}.")
+    return next(filter(None, [listed, own, *map(columns_of, predictions)]), [])
+
+
+def _outputs(y: Array, y_pred: list[Array], names: list[Any]) -> Outputs:
     if not all(is_numeric_table(own) and own.shape == y.shape for own in (y, *y_pred)):
         return Outputs("opaque", are_predicted=False)
-    if labels is not None and len(names := labels.tolist()) != y.shape[1]:
+    if len(names) not in (0, y.shape[1]):
         raise ValueError(f"labels must name each of the {y.shape[1]} columns; got {names[:10]}.")
     is_multilabel = all(map(is_indicator, (y, *y_pred)))
     return Outputs("multilabel" if is_multilabel else "multioutput", tuple(names))

@@ -26,6 +26,8 @@ class ScoreColumns(NamedTuple):
 
 def as_scores(given: Any) -> Array:
     """Give floats. Ordered categories become the ranks 2, 3, ..., which are no probabilities."""
+    if len(getattr(given, "columns", ())) == 1:
+        given = given[given.columns[0]]
     if (order := declared_order(given)) is not None and not _are_rising_numbers(list(order)):
         return np.array([2.0 + order[level] for level in column("y_score", given).tolist()])
     scores = given.toarray() if sparse.issparse(given) else np.array(given)

@@ -34,11 +34,16 @@ class Outputs(NamedTuple):
         return self.kind in ("multilabel", "multioutput")
 
 
-def read_target(name: str, y: Any, n_rows: int | None = None) -> Array:
-    """Give an array with one entry per row. Only a flat one has been checked for missing values."""
+def read_target(name: str, y: Any, n_rows: int | None = None, keeps_lists: bool = False) -> Array:
+    """Give an array with one entry per row. Only a flat one has been checked for missing values.
+
+    With ``keeps_lists``, lists of one tag each are not taken for a column of labels.
+    """
     if y is None:
         raise ValueError(f"Scoring requires {name} to be passed, but the target {name} is None.")
     array = _dense(name, y) if sparse.issparse(y) else by_row(y)
+    if keeps_lists and isinstance(y, list) and array.shape[1:] == (1,) and array.dtype.kind in "SU":
+        array = _as_objects(y)
     if not array.ndim or is_flat(array):
         array = column(name, array, n_rows)
     if not len(array):
@@ -111,14 +116,18 @@ def is_indicator(values: Array) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 
 
-def in_columns_of(y: Any, name: str, other: Any) -> Any:
-    """Put a frame's columns in the order of those of ``y``, if both are named."""
-    ours, theirs = (list(getattr(own, "columns", ())) for own in (y, other))
+def columns_of(table: Any) -> list[Any]:
+    return list(getattr(table, "columns", ()))
+
+
+def in_columns(ours: list[Any], name: str, other: Any) -> Any:
+    """Put a frame's columns in the target's order, if they have its names."""
+    theirs = columns_of(other)
     if ours == theirs or set(ours).isdisjoint(theirs):
         return other
     if sorted(ours, key=str) != sorted(theirs, key=str):
         raise ValueError(
-            f"{name} has the columns {theirs[:10]}, but the target has {ours[:10]}. Name them "
+            f"{name} has the columns {theirs[:10]}, but the target's are {ours[:10]}. Name them "
             "alike, or pass an array whose columns are in the target's order."
         )
     return other[ours]

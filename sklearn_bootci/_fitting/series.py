@@ -72,7 +72,8 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
     for metric in (m for own in plan.metrics for m in own if m.needs_model):
         raise ValueError(
             f"A backtest redraws stored predictions, but the scorer {metric.names[0]} reads the "
-            "model itself. Pass scoring, such as 'accuracy', 'r2' or a Metric."
+            "model itself. Pass scoring that reads predictions: a name such as 'accuracy' or "
+            "'r2', or a Metric."
         )
     plan.skip_needless_checks()
     refit(plan, list(stores.values()), n_repeats=1, n_draws=0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._data.responses import PredictedRows, respond
+from .._data.responses import OtherLabels, PredictedRows, respond
 from .._data.rows import Rows
 from .._metrics.weighted import methods_of, names_of
 from .._predictions.pooling import standardise
@@ -92,8 +92,8 @@ def _predict(plan: Plan, task: Task, split: Split) -> tuple[Fit, Fitted, Rows]:
             spaced = np.unique(np.linspace(0, len(train) - 1, _SHARED_ROWS).astype(int))
             shared = train.take(spaced, fitted.columns)
             responses |= standardise(fitted.model, responses, methods, shared)
-    except Warning:
-        raise  # the user has asked for warnings to be errors
+    except (Warning, OtherLabels):
+        raise  # the user has asked for warnings to be errors, or the run must start again
     except Exception as error:
         raise _FitFailed(f"{type(error).__name__}: {error}") from error
     fit = Fit(np.empty(0), indices.astype(np.int32), counts, responses, fitted.lacks_class)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, make_scorer
 
+from .._data.labels import encode_any
 from .._data.responses import FIT, METHODS, STANDARDISED, PredictedRows, ResponseMethods, Responses
 from .._data.rows import Rows
 from .._inference.distribution import Range
@@ -142,6 +143,10 @@ class MetricSpec:
             is_risk = method != "predict" and rows.is_binary
             response = probability_of(1, response) if is_risk else rows.decode_predicted(response)
             y, response = np.asarray(rows.decode(y), float), np.asarray(response, float)
+        elif (
+            self.kernel and method == "predict" and rows.classes is not None and not rows.has_labels
+        ):
+            response = encode_any(response, rows.classes)
         if self.kernel and (reads_values or y.ndim == 2) and y.shape != response.shape:
             raise ValueError(
                 f"{self.names[0]} needs predictions of the target's shape, {y.shape}; "

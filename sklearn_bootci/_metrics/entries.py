@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._data.columns import is_missing
 from .._typing import Array
 from .._warnings import capturing
 
@@ -48,8 +49,8 @@ class Layout(NamedTuple):
 
     def names(self, name: Hashable, bare_keys: bool = True) -> tuple[Hashable, ...]:
         """Give ``name[key]`` for each entry, but a dict's own keys as they are."""
-        paths = [[k.number if type(k) is _Position else k for k in path] for path in self.paths]
-        paths = paths if self.is_dict and bare_keys else [[name, *path] for path in paths]
+        prefix = () if self.is_dict and bare_keys else (name,)
+        paths = [prefix + _plain(path) for path in self.paths]
         return tuple(entry_name(first, tuple(rest)) if rest else first for first, *rest in paths)
 
     def read(self, value: Any) -> Array:
@@ -58,8 +59,17 @@ class Layout(NamedTuple):
             value, np.ndarray | np.generic
         ):
             return np.array(value, dtype=float).ravel()
+        if not self.has_entries and isinstance(value, float | int):
+            return np.array([value], dtype=float)
         entries = _entries(value)
-        return np.array([entries.get(path, np.nan) for path in self.paths], dtype=float)
+        # pandas numbers the labels 0, 1, ... as it does rows, so either may stand for the other.
+        loose = {(_plain(p), _plain(p) == p): own for p, own in entries.items()}
+        found = (entries.get(p, loose.get((_plain(p), _plain(p) != p), np.nan)) for p in self.paths)
+        return np.fromiter(found, dtype=float)
+
+
+def _plain(path: Path) -> Path:
+    return tuple(key.number if type(key) is _Position else key for key in path)
 
 
 def entry_name(name: Hashable, key: Hashable) -> str:
@@ -94,8 +104,12 @@ def check_not_per_row(what: str, layout: Layout, n_rows: int, on: Callable[[Arra
 
 def _entries(value: Any) -> dict[Path, Any]:
     if (items := _items(value)) is None:
-        return {(): value}
-    return {(key, *path): own for key, item in items for path, own in _entries(item).items()}
+        return {(): np.nan if value is not None and is_missing(value) else value}
+    return {
+        ("nan" if is_missing(key) else key, *path): np.nan if own is None else own
+        for key, item in items
+        for path, own in _entries(item).items()
+    }
 
 
 def _items(value: Any) -> Iterable[tuple[Hashable, Any]] | None:
@@ -106,7 +120,16 @@ def _items(value: Any) -> Iterable[tuple[Hashable, Any]] | None:
     if hasattr(value, "iloc"):
         if not all(axis.is_unique for axis in value.axes):
             raise ValueError("A Series or frame of scores needs a name of its own for each entry.")
-        return value.items() if value.ndim == 1 else value.iterrows()
+        rows = value.tolist() if value.ndim == 1 else [row for _, row in value.iterrows()]
+        is_numbered = getattr(value.index, "start", None) == 0 and value.index.step == 1
+        return _items(rows) if is_numbered else zip(value.index, rows, strict=True)
+    if hasattr(value, "columns"):
+        if len(value) != 1:
+            raise ValueError(
+                "The rows of a frame without an index may come in another order in each draw. "
+                "Return a dict, or a frame of one row."
+            )
+        return ((name, value[name][0]) for name in value.columns)
     if not isinstance(value, list | tuple):
         if not np.ndim(value):
             return None

@@ -17,6 +17,7 @@ from .._warnings import capturing
 from .called import scores_of
 from .declaration import MetricSpec
 from .extremes import surprises, unseen_moves
+from .kernels.confusion import PairKernel
 from .weighted import in_subgroup, score_once, weighted_score
 
 # An extreme value is an edge if this many draws, and this share of them, take it.
@@ -34,7 +35,9 @@ def describe(
     rows = predicted.rows
     everything, weights = np.ones(len(rows), dtype=bool), metric.weights(rows)
     n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
-    on_labels = rows.has_labels and set(metric.reads) == {("predict",)}
+    on_labels = (rows.has_labels or isinstance(metric.kernel, PairKernel)) and set(
+        metric.reads
+    ) == {("predict",)}
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
     info = info._replace(is_weighted=weights is not None, is_entry=metric.has_entries)
     if not len(rows):  # a subgroup that the user's splits never score

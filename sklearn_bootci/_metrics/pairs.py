@@ -14,9 +14,10 @@ from .called import call_on_each
 from .declaration import MetricSpec, takes
 from .kernels.base import WeightedScore, examples_of, renumber, totals
 from .kernels.confusion import PairKernel, pair_codes
-from .weighted import weighted_score
+from .known import PREDICT
+from .weighted import in_subgroup, weighted_score
 
-_N_TRIALS = 3
+_N_REAL, _N_LOPSIDED = 3, 12
 # With fewer rows than this, or fewer than this many to a pair, a call costs much the same.
 _FEWEST_ROWS, _FEWEST_PER_PAIR = 200, 2
 
@@ -42,21 +43,40 @@ class OnPairs(PairKernel):
 
 def on_pairs(metric: MetricSpec, predicted: PredictedRows) -> MetricSpec:
     """Give the metric that kernel, if draws of these very predictions score the same with it."""
-    rows, options = predicted.rows, {**metric.options, "sample_weight": None}
-    is_of_labels = rows.predicts_classes and metric.reads == (("predict",),) and not metric.needs_X
-    is_of_labels &= metric.can_read(predicted.responses)
-    if metric.kernel or not is_of_labels or len(rows) < _FEWEST_ROWS:
+    if metric.kernel or not _takes_weighted_labels(metric, predicted):
         return metric
-    if set(metric.routes) - {"sample_weight"} or not takes(metric.function, "y", "y", **options):
+    predicted = in_subgroup(metric, predicted)[0]
+    if len(rows := predicted.rows) < _FEWEST_ROWS:
         return metric
-    weighted = replace(metric, routes={"sample_weight": "sample_weight"}, sign=1)
-    kernel, labels = OnPairs(weighted, rows), predicted.responses["predict"]
-    if _FEWEST_PER_PAIR * len(np.unique(pair_codes(rows.target, labels))) > len(rows):
+    examples = examples_of(renumber(pair_codes(rows.target, predicted.responses["predict"])))
+    if _FEWEST_PER_PAIR * len(examples) > len(rows):
         return metric
-    rng, quick = np.random.default_rng(0), replace(metric, kernel=kernel)
-    counts = np.array([Sampler(len(rows)).counts(rng) for _ in range(_N_TRIALS)])
+    kernel = OnPairs(replace(metric, routes={"sample_weight": "sample_weight"}, sign=1), rows)
+    both = [replace(metric, subgroup=None, kernel=own) for own in (None, kernel)]
     with capturing(), suppress(Exception):
-        plain, paired = (weighted_score([own], predicted)(counts) for own in (metric, quick))
+        scores = weighted_score(both, predicted)(_trials(len(rows), examples))
+        plain, paired = np.split(scores, 2, axis=1)
         if np.isfinite(plain).any() and np.allclose(plain, paired, 1e-9, 0, equal_nan=True):
-            return quick
+            return replace(metric, kernel=kernel)
     return metric
+
+
+def _takes_weighted_labels(metric: MetricSpec, predicted: PredictedRows) -> bool:
+    is_of_labels = predicted.rows.predicts_classes and metric.reads == (PREDICT,)
+    needs_more = metric.needs_X or set(metric.routes) - {"sample_weight"}
+    if needs_more or not (is_of_labels and metric.can_read(predicted.responses)):
+        return False
+    return takes(metric.function, "y", "y", **{**metric.options, "sample_weight": None})
+
+
+def _trials(n_rows: int, examples: Array) -> Array:
+    """Give the counts of all rows, of real draws, and of lopsided ones.
+
+    Those show up a function that also counts its rows, as it might to find the commonest class.
+    """
+    rng = np.random.default_rng(0)
+    real = [Sampler(n_rows).counts(rng) for _ in range(_N_REAL)]
+    lopsided = np.zeros((_N_LOPSIDED, n_rows), dtype=np.int32)
+    shares = rng.dirichlet(np.full(len(examples), 0.5), _N_LOPSIDED)
+    lopsided[:, examples] = rng.multinomial(_FEWEST_ROWS, shares)
+    return np.vstack([np.ones(n_rows, dtype=int), *real, lopsided], dtype=np.int32)

@@ -48,7 +48,7 @@ def _check_target(metric: MetricSpec, known: Known, rows: Rows) -> None:
     if known.target == "classes" and is_values and (not known.ranks or is_continuous(rows.target)):
         raise ValueError(
             f"{name} scores class labels, but the target or the predictions are continuous. "
-            "Use a regression metric such as 'r2', or a classifier."
+            "Use a regression metric such as 'r2', or a classifier; probabilities go in y_score."
         )
     if known.target == "values" and rows.classes is not None and is_text(rows.classes):
         raise ValueError(f"{name} needs a numeric target.")
@@ -123,12 +123,12 @@ def _suits(metric: MetricSpec, known: Known, rows: Rows) -> bool:
     if outputs.kind != "single" and not (outputs.is_table and known.tables):
         return False
     if known.target == "classes":
+        has_classes = rows.classes is not None or rows.has_labels
         if reads == {"predict"}:
             ranks_labels = known.ranks and rows.is_binary and metric.positive != 0
-            return rows.has_labels and (known.reads == PREDICT or ranks_labels)
+            return has_classes and (known.reads == PREDICT or (ranks_labels and rows.has_labels))
         # A kernel would turn an outlier detector's scores round for the first class.
         is_turned = not outputs.has_class_scores and metric.options.get("pos_label") is not None
-        has_classes = rows.classes is not None or rows.has_labels
         return has_classes and reads <= set(known.reads) and not is_turned
     is_risk = known.target == "values" and rows.is_binary and outputs.has_class_scores
     return reads == {"predict"} or is_risk or known.target == "relevances"

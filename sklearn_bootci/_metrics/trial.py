@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._data.labels import read_classes
 from .._data.responses import METHODS, PredictedRows, Responses, every_response, respond
 from .._data.rows import Rows
 from .._warnings import capturing
@@ -16,11 +17,15 @@ from .called import PrecomputedPredictor, call
 from .declaration import Metrics, MetricSpec
 from .entries import Layout, check_not_per_row, entry_name
 from .info import quiet_scores
+from .kernels.confusion import PairKernel
+from .kernels.contingency import Clusters
 from .per_class import follows_classes, in_class_order
 from .weighted import methods_of, names_of
 
 
 def try_metrics(metrics: Metrics, predicted: PredictedRows) -> Metrics:
+    for metric in metrics:
+        _check_labels(metric, predicted)
     tried = [metric if metric.kernel else _try_out(metric, predicted) for metric in metrics]
     # Two dicts with a key in common go by their metrics' names.
     uses = Counter(names_of(tried))
@@ -38,6 +43,14 @@ def try_on_model(metrics: Metrics, model: Any, rows: Rows) -> tuple[Metrics, Res
     metrics = try_metrics(metrics, PredictedRows(rows, responses, model))
     more = [methods for methods in methods_of(metrics) if not responses.keys() & set(methods)]
     return metrics, responses | respond(model, rows, more)
+
+
+def _check_labels(metric: MetricSpec, predicted: PredictedRows) -> None:
+    """An estimator without tags may turn out to predict something other than the classes."""
+    rows, labels = predicted.rows, predicted.responses.get("predict")
+    is_of_labels = isinstance(metric.kernel, PairKernel) and not isinstance(metric.kernel, Clusters)
+    if is_of_labels and labels is not None and rows.classes is not None and not rows.has_labels:
+        read_classes({"y": rows.classes, "predict's output": labels}, check_spelling=False)
 
 
 def _try_out(metric: MetricSpec, predicted: PredictedRows) -> MetricSpec:

@@ -21,7 +21,7 @@ class ReportRow(NamedTuple):
 def plan_report(store: Predictions) -> tuple[dict[str, Any], list[ReportRow]]:
     """Give the ``scoring`` of a report, and the rows that show it."""
     rows, responses, _ = store.centre().distinct()
-    if not rows.has_labels:
+    if not (rows.has_labels or rows.labels):
         raise ValueError("A classification report needs a classifier's labels, one or many a row.")
     weights = store.metrics[0].weights(rows)
     weights, averages = np.ones(len(rows)) if weights is None else weights, ["macro", "weighted"]
@@ -29,7 +29,9 @@ def plan_report(store: Predictions) -> tuple[dict[str, Any], list[ReportRow]]:
         codes, supports = np.arange(len(rows.names)), weights @ rows.target
         averages, labels = ["micro", *averages, "samples"], None
     else:
-        codes = np.union1d(rows.target, responses.get("predict", rows.target))
+        codes = np.union1d(
+            rows.target, responses.get("predict", rows.target) if rows.has_labels else rows.target
+        )
         supports = np.bincount(rows.target, weights, len(rows.names))
         labels = np.array(rows.names, dtype=object)[codes].tolist()
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._data.labels import encode, is_continuous
 from .._data.responses import METHODS
 from .._inference.distribution import Distributions
 from .._metrics.declaration import Metrics, MetricSpec
@@ -28,20 +29,37 @@ def rescored(
     return store, found
 
 
-def read_scoring(store: Predictions, scoring: Any) -> Metrics:
-    """Read ``scoring`` as the run would have."""
+def read_scoring(store: Predictions, scoring: Any) -> tuple[Predictions, Metrics]:
+    """Read ``scoring``, and the predictions for it, as the run would have."""
     if scoring is None:
         raise ValueError("Without a model there is no default metric. Pass scoring.")
     if store.saved is not None:
-        return store.saved.read_scoring(scoring, store.final)
+        if any(own.known and own.known.target == "classes" for own in store.saved.declare(scoring)):
+            store = with_classes(store)
+        return store, store.saved.read_scoring(scoring, store.final)
     metrics = resolve_metrics(scoring, store.rows, None)
     for metric in metrics:
         _check_kept(metric, store)
     centre = replace(store, metrics=metrics).centre()
     metrics = try_metrics(metrics, centre)
     if store.design.mode != "out_of_bag":
-        return metrics
-    return [with_totals(metric, centre, len(store.rows)) for metric in metrics]
+        return store, metrics
+    return store, [with_totals(metric, centre, len(store.rows)) for metric in metrics]
+
+
+def with_classes(store: Predictions) -> Predictions:
+    """Saved whole numbers were taken for counts if they were many, and no metric needed labels."""
+    rows, predicted = store.rows, store.responses.get("predict")
+    if store.saved is None or rows.outputs.kind != "single" or rows.labels or predicted is None:
+        return store
+    if is_continuous(classes := np.union1d(rows.target, predicted)):
+        return store
+    rows = replace(rows, classes=classes.astype(int), target=encode(rows.target, classes))
+    saved, responses = (
+        store.saved._replace(labels=rows.labels),
+        {"predict": encode(predicted, classes)},
+    )
+    return replace(store, rows=rows, responses=responses, saved=saved)
 
 
 def _check_kept(metric: MetricSpec, store: Predictions) -> None:
