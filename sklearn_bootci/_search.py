@@ -148,7 +148,7 @@ def _in_long_blocks(plan: Plan, best: Predictions) -> Distributions:
     """
     pooled, options = best.centre().distinct(), copy(plan.options)
     rows = plan.drawn_rows.take(np.arange(len(best.rows))[pooled.rows.positions])
-    models = {"": (best.metrics, pooled.responses)}
+    models = {"": (best.metrics, pooled.responses, None)}
     store = open_fixed("fixed", rows, options.sampler(rows), models, options)[""]
     return FixedScores([store]).distributions(_FLOOR_DRAWS)[0] if options.reach else {}
 

@@ -131,7 +131,9 @@ def test_counts_of_rows_and_of_groups_equal_repeated_rows(rng, kind, argument, f
     tolerance = 1e-4 if getattr(function, "func", None) is skm.d2_pinball_score else 1e-7
     expected = pytest.approx(np.array(drawn), rel=tolerance)
     assert score_once(store.metrics, store.final, by_group[:, groups]) == expected
-    assert weighted_score(store.metrics, store.final, Units(groups, 40))(by_group) == expected
+    # Some kernels take another way through many draws.
+    many = np.tile(by_group, (3, 1))
+    assert weighted_score(store.metrics, store.final, Units(groups, 40))(many)[:2] == expected
 
 
 @pytest.mark.parametrize(

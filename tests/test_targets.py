@@ -75,6 +75,8 @@ class Hazard(BaseEstimator):
 
 def c_index(y, risk):
     is_earlier = y["event"][:, None] & (y["time"][:, None] < y["time"])
+    if not is_earlier.any():
+        raise ValueError("No two rows can be compared.")
     return np.mean((risk[:, None] > risk)[is_earlier])
 
 
@@ -378,3 +380,23 @@ def test_labels_and_other_models_put_a_frames_columns_in_order(tagged):
     )
     with pytest.raises(ValueError, match="the columns of y_true are"):
         predictions(frame, y_pred=Y, labels=TAGS[::-1], scoring="f1_macro")
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_a_backtest_calls_a_scorer_that_reads_the_model_on_each_splits_own(censored, n_jobs):
+    cv = TimeSeriesSplit(3)
+    evaluator = quick(Hazard(), cv=cv, n_resamples=100, n_jobs=n_jobs).fit(*censored)
+    assert evaluator.estimate_ == pytest.approx(cross_val_score(Hazard(), *censored, cv=cv).mean())
+    stored = quick(Hazard(), scoring=skm.make_scorer(c_index), cv=cv, n_resamples=100)
+    np.testing.assert_allclose(evaluator.scores_, stored.fit(*censored).scores_)
+    assert evaluator.ci_ == pytest.approx(stored.ci_, abs=0.03)
+    assert b"Hazard" not in pickle.dumps(evaluator.result_)
+
+
+def test_one_hot_targets_have_a_log_loss(rng):
+    y, proba = np.eye(3, dtype=int)[rng.integers(3, size=50)], rng.dirichlet([1, 1, 1], 50)
+    found, by_class = (
+        predictions(own, y_score=proba, scoring=skm.log_loss) for own in (y, y.argmax(1))
+    )
+    assert found.estimate == pytest.approx(skm.log_loss(y, proba))
+    assert found.ci == pytest.approx(by_class.ci)

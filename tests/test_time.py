@@ -123,12 +123,6 @@ class TestBacktests:
         comparison = bci.compare_estimators(models, X, y, cv=cv, random_state=0)
         assert comparison.tied_with_best == ["good", "same"]
 
-    def test_a_scorer_that_reads_the_model_is_refused_before_the_splits(self):
-        run = quick(Spy.reset(), cv=TimeSeriesSplit(), scoring=lambda model, X, y: model.knob)
-        with pytest.raises(ValueError, match="Pass scoring"):
-            run.fit(*with_ids(120))
-        assert len(Spy.fits) == 1
-
     def test_a_search_on_forward_splits_draws_blocks(self, rng):
         X, y, day = panel(rng, 3)
         search = GridSearchCV(Ridge(), {"alpha": [1, 9]}, cv=by_period(day)).fit(X, y)

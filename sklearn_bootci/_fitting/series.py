@@ -14,7 +14,7 @@ from .._metrics.weighted import methods_of
 from .._predictions.dependence import measure_dependence
 from .._predictions.fixed_scores import open_fixed
 from .._predictions.pooling import pool
-from .._predictions.store import Predictions
+from .._predictions.store import Fit, Predictions
 from .._warnings import capturing
 from .parallel import refit
 from .plan import Plan
@@ -69,12 +69,11 @@ def _predict_other_half(plan: Plan, model: int, metrics: Metrics) -> Responses:
 
 def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Predictions]:
     """Fit each split, and give each model's forecasts as one set of fixed predictions."""
-    for metric in (m for own in plan.metrics for m in own if m.needs_model):
-        raise ValueError(
-            f"A backtest redraws stored predictions, but the scorer {metric.names[0]} reads the "
-            "model itself. Pass scoring that reads predictions: a name such as 'accuracy' or "
-            "'r2', or a Metric."
-        )
+    for own, metrics in zip(plan.learners, plan.metrics, strict=True):
+        if own.pairwise and any(metric.needs_model for metric in metrics):
+            raise ValueError(
+                "A backtest on a precomputed kernel needs scoring, such as 'accuracy'."
+            )
     plan.skip_needless_checks()
     refit(plan, list(stores.values()), n_repeats=1, n_draws=0)
     # Models stay paired on the splits that all of them could fit.
@@ -84,8 +83,7 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
     if rows.groups is None and not np.diff(positions).all():
         rows = replace(rows, groups=positions, group_name="rows forecast")  # drawn together
     models = {
-        name: (store.metrics, store.pooled([store.folds[i] for i in kept]).responses)
-        for name, store in stores.items()
+        name: _forecasts(store, [store.folds[i] for i in kept]) for name, store in stores.items()
     }
     counts = {"n_fits": 1 + plan.n_folds, "n_backtest_splits": len(kept)}
     sampler = plan.options.sampler(rows)
@@ -94,3 +92,10 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
     )
     given = positions, plan.data.n_given
     return {k: replace(own, given=given, methods=stores[k].methods) for k, own in pooled.items()}
+
+
+def _forecasts(store: Predictions, fits: list[Fit]) -> tuple[Metrics, Responses, Any]:
+    """A scorer that reads the model is called on each split's, with that split's part of a draw."""
+    metrics = [replace(m, within_fits=m.within_fits or m.needs_model) for m in store.metrics]
+    models = [fit.model for fit in fits] if any(m.needs_model for m in metrics) else None
+    return metrics, store.pooled(fits).responses, models

@@ -52,27 +52,24 @@ class Statistic:
                 record(Raised(type(error), str(error), name, error) for name in self.names)
             return np.full(len(self.names), np.nan)
 
-    def map(self, row_sets: RowSets, numbers: range, advance: Any = None) -> list[Array]:
-        """Give an array of shape (sets, names) for each number."""
-        found: list[Array] = []
+    def map(
+        self, row_sets: RowSets, numbers: range, advance: Callable[[int], object] = lambda _: None
+    ) -> list[Array]:
+        """Give an array of shape (sets, names) for each number, and tell ``advance`` of each."""
+        found, n_workers = dict[int, Array](), effective_n_jobs(self.n_jobs)
+        on_sets = partial(_on_sets, self, row_sets)
 
-        def receive(number: int, values: Array) -> Array:
-            if advance is not None:
-                advance(number)
-            return values
-
-        def receive_with_log(number: int, result: tuple[Array, list[Raised]]) -> None:
+        def receive(number: int, result: tuple[Array, list[Raised]]) -> None:
+            found[number] = result[0]
             record(result[1])
-            found.append(receive(number, result[0]))
+            advance(number)
 
-        n_workers, on_sets = effective_n_jobs(self.n_jobs), partial(_on_sets, self, row_sets)
-        if not self.is_costly:
-            return in_threads(lambda number: receive(number, on_sets(number)), numbers, n_workers)
-        with native_threads(n_workers):
-            Job(_logged, on_sets, get_config(), self.n_jobs, self.seconds).run(
-                numbers, receive_with_log
-            )
-        return found
+        if self.is_costly:
+            with native_threads(n_workers):
+                Job(_logged, on_sets, get_config(), self.n_jobs, self.seconds).run(numbers, receive)
+        else:
+            in_threads(lambda number: receive(number, (on_sets(number), [])), numbers, n_workers)
+        return [found[number] for number in numbers]
 
 
 def _on_sets(statistic: Statistic, row_sets: RowSets, number: int) -> Array:

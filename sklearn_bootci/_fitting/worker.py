@@ -65,6 +65,8 @@ def _run_task(plan: Plan, task: Task) -> Fit:
         draws = held_out_draws(plan.sampler, plan.design.seed) if is_whole else None
         fit = scored(fit, metrics, predicted, task.number, draws)
     fit = fit._replace(log=[*fit.log, *log])
+    if plan.mode == "backtest" and any(metric.needs_model for metric in metrics):
+        return fit._replace(model=predicted.model)
     if task.is_kept:
         return fit
     # An out-of-bag draw's rows are still to be paired with the folds.

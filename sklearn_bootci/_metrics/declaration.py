@@ -134,7 +134,8 @@ class MetricSpec:
     def is_within_fits(self, responses: Responses) -> bool:
         """Texts and tags mean the same whichever model gave them."""
         is_pooled = self.within_fits and FIT in responses
-        return is_pooled and all(own.dtype.kind in "biuf" for own in responses.values())
+        are_numbers = all(own.dtype.kind in "biuf" for own in responses.values())
+        return is_pooled and (are_numbers or self.needs_model)
 
     def kernel_inputs(self, predicted: PredictedRows) -> tuple[Array, Array]:
         rows, (method, response) = predicted.rows, self.response(predicted)

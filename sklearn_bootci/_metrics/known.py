@@ -145,7 +145,7 @@ KNOWN: dict[Any, Known] = {
         lambda t, k=2: TopK(k) if t.n > 2 or k > 1 else None, ranks=False
     ),
     skm.hinge_loss: Known("classes", SCORES[:1], False, NON_NEGATIVE, lambda t: Hinge()),
-    skm.log_loss: _proba(False, NON_NEGATIVE, lambda t: LogLoss()),
+    skm.log_loss: _proba(False, NON_NEGATIVE, lambda t: LogLoss(), tables=True),
     skm.brier_score_loss: _proba(False, _brier_range, _brier),
     skm.d2_log_loss_score: _proba(True, AT_MOST_ONE, lambda t: ProbabilitySkill(LogLoss())),
     clinical.calibration_slope: _slope(lambda t: Recalibration(t.binary(), True)),

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from .._data.responses import FIT, PredictedRows, ResponseMethods
-from .._inference.variance import finite_mean
 from .._resampling.draws import Units
 from .._typing import Array
 from .called import call_on_draws
@@ -63,9 +62,19 @@ def _within_fits(metric: MetricSpec, pooled: PredictedRows, units: Units | None)
     """Average over the folds, whose models need not number clusters or scale risks alike."""
     fits, metric, parts = pooled.responses[FIT], replace(metric, within_fits=False), []
     units = units or Units(np.arange(len(fits)), len(fits))
-    for own in (np.flatnonzero(fits == fit) for fit in np.unique(fits)):
-        parts.append(_bind(metric, pooled.take(own), units.take(own)))
-    return lambda counts: finite_mean(np.array([np.c_[part(counts)] for part in parts]), axis=0)
+    for fit in np.unique(fits):
+        own, model = np.flatnonzero(fits == fit), pooled.model[fit] if metric.needs_model else None
+        score = _bind(metric, pooled.take(own)._replace(model=model), units.take(own))
+        parts.append((score, units.codes[own]))
+
+    def mean(counts: Array) -> Array:
+        # Folds count alike, but one that a draw holds little of must not add its full noise.
+        scores = np.array([np.c_[score(counts)] for score, _ in parts])
+        shares = np.array([counts[:, columns].mean(axis=1) for _, columns in parts])
+        weights = shares[..., None] * np.isfinite(scores)
+        return ratio(np.nansum(scores * weights, axis=0), weights.sum(axis=0))
+
+    return mean
 
 
 def _scaled_to_all_rows(

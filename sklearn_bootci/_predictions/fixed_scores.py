@@ -27,14 +27,17 @@ def open_fixed(
     mode: Mode,
     rows: Rows,
     sampler: Sampler,
-    models: Mapping[Any, tuple[Metrics, Responses]],
+    models: Mapping[Any, tuple[Metrics, Responses, Any]],
     options: Options,
     **design_fields: Any,
 ) -> dict[Any, Predictions]:
-    """Give a store for each model's responses to the rows, lengthening the sampler's blocks."""
+    """Give a store for each model's responses to the rows, lengthening the sampler's blocks.
+
+    Each of ``models`` is its metrics, its responses, and a backtest's fits if a scorer reads them.
+    """
     if options.measures_blocks:
-        for metrics, responses in models.values():
-            measure_dependence(options, metrics, PredictedRows(rows, responses))
+        for metrics, responses, fits in models.values():
+            measure_dependence(options, metrics, PredictedRows(rows, responses, fits))
         sampler = options.sampler(rows)
     design = options.design(mode, sampler, rows, **design_fields)
     return {name: Predictions(rows, sampler, design, *own) for name, own in models.items()}

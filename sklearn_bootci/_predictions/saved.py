@@ -112,7 +112,7 @@ def read_predictions(
                 is_flipped = _is_for_class_0(columns, by_code, pos_label, metrics)
                 read[name] = saved._replace(vector=columns._replace(values=np.empty(0)))
             own = as_responses(columns, len(by_code), is_flipped) | own
-        models[name] = saved.try_out(metrics, PredictedRows(rows, own)), own
+        models[name] = saved.try_out(metrics, PredictedRows(rows, own)), own, None
     stores = open_fixed("fixed", rows, sampler, models, options, out_of_fold=bool(out_of_fold))
     return {name: replace(store, saved=read[name]) for name, store in stores.items()}
 

@@ -40,6 +40,7 @@ class Fit(NamedTuple):
     log: Sequence[Raised] = ()
     effects: Array | None = None  # of a draw: its scores without the luck of the scored rows
     moves: Sequence[Array] = ()  # by name: how far other draws of held-out rows move those
+    model: Any = None  # of a backtest's split, if a scorer reads it
 
     def without_predictions(self) -> "Fit":
         return self._replace(indices=_NO_ROWS, counts=None, responses={})
@@ -124,7 +125,7 @@ class Predictions:
         order = np.argsort(indices, kind="stable")
         is_whole = np.array_equal(indices[order], np.arange(len(self.rows)))
         responses = pool([fit.responses for fit in fits])
-        if not self.rows.outputs.are_predicted:
+        if any(fit.model is not None for fit in fits) or not self.rows.outputs.are_predicted:
             responses[FIT] = np.arange(len(fits)).repeat([len(fit.indices) for fit in fits])
         responses = {key: own[order] for key, own in responses.items()}
         return PredictedRows(self.rows if is_whole else self.rows.take(indices[order]), responses)

@@ -1,8 +1,8 @@
 """Ranking metrics over several classes or labels, with scikit-learn's averages."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import permutations, starmap
+from functools import cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -18,29 +18,36 @@ from .base import (
     in_steps,
     ratio,
     smallest_class,
+    totals,
 )
 from .ranking import RankingKernel
 
+_FEWEST_TO_MERGE = 4  # draws
+Ranking = tuple[Array | slice, int]  # the rows that it holds, and its positive label
 
-class _Merged:
-    """A ranking of items in cells, where each row holds ``per_row`` consecutive items.
 
-    A sparse product sums the rows into the cells for many draws at a time, which is far quicker
-    than putting each draw's rows in each ranking's order.
+def _bind_by_row(kernel: RankingKernel, y: Array, score: Array, per_row: int = 1) -> WeightedScore:
+    """Score weights of shape (rows, draws), where a row holds ``per_row`` consecutive items.
+
+    A sparse product sums the rows into the ranking's cells for many draws at a time, which is
+    quicker than putting each draw's rows in each ranking's order.
     """
+    of_items = cache(lambda: kernel.bind(y, score))
 
-    def __init__(self, kernel: RankingKernel, y: Array, score: Array, per_row: Array) -> None:
+    @cache
+    def merged() -> tuple[Any, WeightedScore]:
         examples = examples_of(cells := kernel.cells(y, score))
-        self.score, self.n_negative = (
-            kernel.bind(y[examples], score[examples]),
-            np.sum(y[examples] == 0),
-        )
-        entries = np.ones(len(cells), np.int32), cells, np.r_[0, per_row].cumsum(dtype=np.int32)
-        self.table = sparse.csc_array(entries, (len(examples), len(per_row)))
+        starts = np.arange(0, len(y) + 1, per_row, dtype=np.int32)
+        table = sparse.csc_array((np.ones(len(y), np.int32), cells, starts))
+        return table, kernel.bind(y[examples], score[examples])
 
-    def weights(self, by_row: Array) -> Array:
-        """Map weights of shape (rows, draws) to (draws, cells); the negatives' cells come first."""
-        return np.ascontiguousarray((self.table @ by_row).T)
+    def scores(by_row: Array) -> Array:
+        if by_row.shape[1] < _FEWEST_TO_MERGE:
+            return of_items()(by_row.T.repeat(per_row, axis=1))
+        table, of_cells = merged()
+        return of_cells(np.ascontiguousarray((table @ by_row).T))
+
+    return scores
 
 
 @dataclass(frozen=True)
@@ -59,37 +66,30 @@ class ClassAverage(Kernel):
     def entries(self, names: list[Any]) -> list[Any] | None:
         return None if self.average else [names[label] for label in self.labels]
 
-    def rankings(self, y: Array) -> Iterator[tuple[Array, int]]:
-        """Yield a mask of the rows that each ranking holds, and its positive label."""
-        return ((np.ones(len(y), dtype=bool), label) for label in self.labels)
+    def rankings(self, y: Array) -> list[Ranking]:
+        return [(slice(None), label) for label in self.labels]
 
-    def support(self, positives: Array, negatives: Array) -> Array:
-        """Give a ranking's weight in a weighted average."""
-        return positives
+    def supports(self, by_class: Array) -> Array:
+        """Give each ranking's weight in a weighted average, from that of each class."""
+        return by_class[:, self.labels]
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        def bind_one(is_ranked: Array, label: int) -> WeightedScore:
-            is_positive, score = has_label(y, label)[is_ranked], response[is_ranked, label]
-            merged = _Merged(self.kernel, is_positive, score, per_row=is_ranked)
-
-            def score_and_share(by_row: Array) -> Array:
-                weights = merged.weights(by_row)
-                share = np.ones(len(weights))
-                if self.average == "weighted":
-                    negatives, positives = np.split(weights, [merged.n_negative], axis=1)
-                    share = self.support(positives.sum(axis=1), negatives.sum(axis=1))
-                return np.array([merged.score(weights), share])
-
-            return score_and_share
-
-        parts = list(starmap(bind_one, self.rankings(y)))
+        parts = [
+            (rows, _bind_by_row(self.kernel, has_label(y[rows], label), response[rows, label]))
+            for rows, label in self.rankings(y)
+        ]
 
         def scores(weights: Array) -> Array:
             by_row = np.ascontiguousarray(weights.T)
-            found, shares = np.stack([part(by_row) for part in parts], axis=2)
+            found = np.column_stack([score(by_row[rows]) for rows, score in parts])
             if self.average is None:
                 return found
-            shares, n_empty = shares * np.isfinite(found), self.n_empty * (self.average == "macro")
+            shares, n_empty = np.isfinite(found) * 1.0, self.n_empty
+            if self.average == "weighted":
+                by_class = (
+                    weights @ (1.0 * y) if y.ndim == 2 else totals(weights, y, len(response.T))
+                )
+                shares, n_empty = shares * self.supports(by_class), 0
             return ratio(np.nansum(found * shares, axis=1), shares.sum(axis=1) + n_empty)
 
         return scores
@@ -106,11 +106,12 @@ class ClassAverage(Kernel):
 class PairAverage(ClassAverage):
     """The AUC of each class against each other one."""
 
-    def rankings(self, y: Array) -> Iterator[tuple[Array, int]]:
-        return (((y == a) | (y == b), a) for a, b in permutations(self.labels, 2))
+    def rankings(self, y: Array) -> list[Ranking]:
+        rows = {label: np.flatnonzero(y == label) for label in self.labels}
+        return [(np.r_[rows[a], rows[b]], a) for a, b in permutations(self.labels, 2)]
 
-    def support(self, positives: Array, negatives: Array) -> Array:
-        return positives + negatives
+    def supports(self, by_class: Array) -> Array:
+        return by_class[:, list(permutations(self.labels, 2))].sum(axis=2)
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,6 @@ class MicroAverage(Kernel):
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
         table = y if y.ndim == 2 else y[:, None] == np.arange(response.shape[1])
-        per_row = np.full(len(y), response.shape[1])
-        merged = _Merged(self.kernel, table.ravel(), response.ravel(), per_row)
-        # The product needs many draws to be quick, so it may take 16 times what fits the cache.
-        return in_steps(lambda w: merged.score(merged.weights(w.T)), merged.table.shape[0] // 16)
+        score = _bind_by_row(self.kernel, table.ravel(), response.ravel(), response.shape[1])
+        # The product needs many draws to be quick, so it may take far more than fits the cache.
+        return in_steps(lambda weights: score(weights.T), response.size // 32)

@@ -12,6 +12,8 @@ from .means import MeanKernel, mean_of, skill
 def _of_true_class(y: Array, response: Array) -> Array:
     if response.ndim == 1:
         return np.where(y == 1, response, 1 - response)
+    if y.ndim == 2:  # one-hot
+        return (y * response).sum(axis=1)
     return response[np.arange(len(y)), y]
 
 
@@ -20,6 +22,8 @@ class LogLoss(MeanKernel):
     def losses(self, y: Array, response: Array) -> Array:
         # scikit-learn clips at the precision of the probabilities, 32-bit for XGBoost.
         eps = np.finfo(response.dtype).eps
+        if y.ndim == 2:
+            return -(y * np.log(np.clip(response, eps, 1 - eps), dtype=float)).sum(axis=1)
         return -np.log(np.clip(_of_true_class(y, response), eps, 1 - eps), dtype=float)
 
     def uninformed(self, shares: Array) -> Array:
