@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -41,11 +42,15 @@ def cases(n_rows, folder):
     grid = GridSearchCV(GaussianNB(), {"var_smoothing": np.logspace(-9, 1, 5)}).fit(X, y)
     result = evaluator(scoring=["roc_auc", "neg_brier_score"]).fit(X, y).result_
     rivals = {"a": risk, "b": X[:, 0], "c": X[:, 1]}
+    crowd = {i: y.astype(np.int8) ^ (rng.random(n_rows) < 0.2) for i in range(300)}
     return {
         "evaluator: out of bag": lambda: evaluator().fit(X, y),
         "evaluator: held out": lambda: evaluator(test_size=0.2).fit(X, y),
         "evaluator: frozen": lambda: evaluator(FrozenEstimator(model)).fit(X, y),
         "evaluator: 5 classes, AUC": lambda: evaluator(scoring="roc_auc_ovr").fit(X, many),
+        "evaluator: 5 labels, macro F1": lambda: evaluator(
+            MultiOutputClassifier(GaussianNB()), scoring="f1_macro"
+        ).fit(X, np.eye(5, dtype=int)[many]),
         "evaluator: groups": lambda: evaluator().fit(X, y, groups=groups),
         "evaluator: weights": lambda: evaluator().fit(X, y, sample_weight=weights),
         "evaluator: stratified": lambda: evaluator(resampling=bci.StratifiedBootstrap()).fit(X, y),
@@ -71,6 +76,9 @@ def cases(n_rows, folder):
         ),
         "predictions: calibration slope": lambda: auc(scoring=bci.scorers.calibration_slope()),
         "statistic: median": lambda: bci.bootstrap_statistic(risk, np.median, **OPTIONS),
+        "statistic: a model's parameters": lambda: bci.bootstrap_statistic(
+            (X, y), lambda X, y: GaussianNB().fit(X, y).theta_, **OPTIONS
+        ),
         "estimates": lambda: bci.bootstrap_estimates(GaussianNB(), X, y, **OPTIONS),
         "compare: 2 estimators": lambda: str(
             bci.compare_estimators({"a": GaussianNB(), "b": BernoulliNB()}, X, y, **OPTIONS)
@@ -78,8 +86,12 @@ def cases(n_rows, folder):
         "compare: 3 predictions": lambda: str(
             bci.compare_predictions(y, y_score=rivals, scoring="roc_auc", **OPTIONS)
         ),
+        "compare: 300 predictions": lambda: str(
+            bci.compare_predictions(y, y_pred=crowd, scoring="accuracy", **OPTIONS)
+        ),
         "search: 5 candidates": lambda: bci.bootstrap_search(grid, X, y, **OPTIONS),
         "result: 5 subgroups": lambda: str(result.subgroups(many)),
+        "result: rescore": lambda: result.rescore("average_precision").ci,
         "result: ROC band": lambda: result.curve("roc"),
         "result: HTML report": lambda: result.to_html(Path(folder, "report.html")),
     }

@@ -38,9 +38,9 @@ class Layout(NamedTuple):
                 f"{what} must return a number, or a vector, Series or dict of numbers; "
                 f"got {value!r}."
             )
-        is_plain = all(type(key) is _Position for path in entries for key in path)
-        lengths = {tuple(key.length for key in path) for path in entries} if is_plain else set()  # type: ignore[attr-defined]
-        shape = lengths.pop() if len(lengths) == 1 else None
+        lengths = {tuple(map(_length, path)) for path in entries}
+        is_plain = len(lengths) == 1 and 0 not in next(iter(lengths))
+        shape = lengths.pop() if is_plain else None
         return cls(tuple(entries), shape, isinstance(value, Mapping))
 
     @property
@@ -55,17 +55,18 @@ class Layout(NamedTuple):
 
     def read(self, value: Any) -> Array:
         """Give the same entries of another value, with NaN for those that it lacks."""
-        if getattr(value, "shape", None) == self.shape and isinstance(
-            value, np.ndarray | np.generic
-        ):
+        is_array = isinstance(value, np.ndarray | np.generic | float | int)
+        if is_array and getattr(value, "shape", ()) == self.shape:
             return np.array(value, dtype=float).ravel()
-        if not self.has_entries and isinstance(value, float | int):
-            return np.array([value], dtype=float)
         entries = _entries(value)
         # pandas numbers the labels 0, 1, ... as it does rows, so either may stand for the other.
         loose = {(_plain(p), _plain(p) == p): own for p, own in entries.items()}
         found = (entries.get(p, loose.get((_plain(p), _plain(p) != p), np.nan)) for p in self.paths)
         return np.fromiter(found, dtype=float)
+
+
+def _length(key: Hashable) -> int:
+    return key.length if type(key) is _Position else 0
 
 
 def _plain(path: Path) -> Path:
@@ -89,24 +90,26 @@ def check_count(what: str, n_entries: int) -> None:
 
 def check_not_per_row(what: str, layout: Layout, n_rows: int, on: Callable[[Array], Any]) -> None:
     """``on`` gives the function's value for some of the rows."""
-    n_without_one = None
-    if any(type(k) is _Position and k.length == n_rows for k in layout.paths[-1]) or (
-        len(layout.paths) == n_rows
-    ):
+    n_without_one = n_entries = len(layout.paths)
+    if n_rows in (n_entries, *map(_length, layout.paths[-1])):
         with capturing(), suppress(Exception):
             n_without_one = len(_entries(on(np.arange(1, n_rows))))
-    if n_without_one is not None and n_without_one < len(layout.paths):
+    if n_without_one < n_entries:
         raise ValueError(
             f"{what} must return a number, or entries that mean the same in every draw, but it "
             "gives one for each row. Average them."
         )
 
 
+def _is_nan(value: Any) -> bool:
+    return value is not None and is_missing(value)
+
+
 def _entries(value: Any) -> dict[Path, Any]:
     if (items := _items(value)) is None:
-        return {(): np.nan if value is not None and is_missing(value) else value}
+        return {(): np.nan if _is_nan(value) else value}
     return {
-        ("nan" if is_missing(key) else key, *path): np.nan if own is None else own
+        ("nan" if _is_nan(key) else key, *path): np.nan if own is None else own
         for key, item in items
         for path, own in _entries(item).items()
     }
