@@ -20,7 +20,7 @@ from .base import (
     smallest_class,
     totals,
 )
-from .ranking import RankingKernel
+from .ranking import RankingKernel, pick
 
 _FEWEST_TO_MERGE = 4  # draws
 Ranking = tuple[Array | slice, int]  # the rows that it holds, and its positive label
@@ -81,7 +81,7 @@ class ClassAverage(Kernel):
 
         def scores(weights: Array) -> Array:
             by_row = np.ascontiguousarray(weights.T)
-            found = np.column_stack([score(by_row[rows]) for rows, score in parts])
+            found = np.column_stack([score(pick(by_row, rows, axis=0)) for rows, score in parts])
             if self.average is None:
                 return found
             shares, n_empty = np.isfinite(found) * 1.0, self.n_empty

@@ -21,12 +21,10 @@ def _picker(indices: Array) -> Array | slice:
     return indices
 
 
-def _pick(weights: Array, picker: Array | slice) -> Array:
-    return (
-        weights[:, picker]
-        if isinstance(picker, slice)
-        else weights.take(picker, axis=1, mode="wrap")
-    )
+def pick(weights: Array, picker: Array | slice, axis: int = 1) -> Array:
+    if isinstance(picker, slice):
+        return weights[:, picker] if axis else weights[picker]
+    return weights.take(picker, axis=axis, mode="wrap")
 
 
 def _dot(a: Array, b: Array) -> Array:
@@ -58,7 +56,7 @@ class Ranked:
         return self.keys.searchsorted(other.keys, "right")
 
     def weights(self, weights: Array) -> Array:
-        return _pick(weights, self.rows)
+        return pick(weights, self.rows)
 
     def running(self, weights: Array) -> Array:
         """Give the weight of the top 0, 1, 2, ... rows."""
@@ -75,9 +73,9 @@ def auc(positive: Array, negative: Array, score: Array) -> WeightedScore:
 
     def scores(weights: Array) -> Array:
         own, running = positives.weights(weights), negatives.running(weights)
-        wrong = _dot(own, _pick(running, above))
+        wrong = _dot(own, pick(running, above))
         if tied:
-            wrong = (wrong + _dot(own, _pick(running, at_least))) / 2
+            wrong = (wrong + _dot(own, pick(running, at_least))) / 2
         return 1 - ratio(wrong, own.sum(axis=1, dtype=own.dtype) * running[:, -1].astype(float))
 
     return in_steps(scores)
@@ -135,8 +133,8 @@ class AveragePrecision(RankingKernel):
 
         def scores(weights: Array) -> Array:
             running = positives.running(weights)
-            tp = _pick(running, tp_at)
-            flagged = _pick(negatives.running(weights), fp_at)
+            tp = pick(running, tp_at)
+            flagged = pick(negatives.running(weights), fp_at)
             flagged += tp
             # Until something is flagged the rows have no weight, so any divisor will do.
             n_leading = max(own.searchsorted(own.dtype.type(0), "right") for own in flagged)
