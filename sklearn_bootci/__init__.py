@@ -6,7 +6,8 @@ from ._evaluator import BootstrapEvaluator
 from ._functions import bootstrap_predictions, compare_estimators, compare_predictions
 from ._inference.intervals import ConfidenceInterval
 from ._metrics.declaration import Metric
-from ._report.displays import CurveDisplay, DistributionDisplay, ForestDisplay
+from ._report.curve_displays import CurveDisplay
+from ._report.displays import DistributionDisplay, ForestDisplay
 from ._resampling.schemes import BlockBootstrap, Bootstrap, GroupBootstrap, StratifiedBootstrap
 from ._results import BootstrapResult, Comparison
 from ._search import SimplestTied, bootstrap_search

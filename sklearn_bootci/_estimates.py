@@ -12,6 +12,7 @@ from ._fitting.parts import parts_of
 from ._fitting.plan import Plan
 from ._fitting.series import lengthen_blocks
 from ._inference.diagnostics import MOST_UNDEFINED, cause_of_nan, warn_once
+from ._inference.intervals import TEXTBOOK_DRAWS
 from ._inference.variance import finite_mean
 from ._metrics.parsing import is_multimetric
 from ._metrics.weighted import names_of, score_once
@@ -80,7 +81,12 @@ def bootstrap_estimates(
     plan.in_sample, plan.splits = True, plan.splits._replace(n_folds=0, n_halves=0)
     store = plan.fit_in_full(0)
     plan.skip_needless_checks()
-    refit(plan, [store], n_repeats=0, n_draws=n_resamples if is_integer(n_resamples) else 200)
+    refit(
+        plan,
+        [store],
+        n_repeats=0,
+        n_draws=n_resamples if is_integer(n_resamples) else TEXTBOOK_DRAWS,
+    )
     # Each has the shape (draws, names).
     out_of_bag, own, everywhere = np.stack([fit.scores for fit in store.draws if not fit.error], 1)
     names, notes = names_of(store.metrics), list(notes_on_fits(plan, store))

@@ -84,7 +84,7 @@ class BootstrapEvaluator(MetaEstimatorMixin, BaseEstimator, Generic[Scoring]):
     confidence_level : float, default=0.95
     method : {"auto", "percentile", "basic", "normal", "corrected_t", "bca"}, default="auto"
         "auto" is the rule whose coverage is measured; the others are the textbook ones.
-        "corrected_t" is for out-of-bag runs only, and "bca" for frozen models only.
+        "corrected_t" is for out-of-bag runs only, and "bca" for frozen models, without blocks.
     resampling : scheme, default=None
         :class:`Bootstrap`, :class:`StratifiedBootstrap`, :class:`GroupBootstrap` or
         :class:`BlockBootstrap`. None draws rows, whole groups when groups are given, or

@@ -12,6 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from ._data.fit_arguments import FitArguments, FitData, read_fit_data
 from ._data.responses import OtherLabels
 from ._data.rows import Rows
+from ._fitting.description import describe_model
 from ._fitting.learner import is_pairwise
 from ._fitting.parallel import notes_on_fits, refit
 from ._fitting.parts import parts_of
@@ -68,6 +69,10 @@ def _evaluate(
     plan = Plan(unfitted, hold_out(data, unfitted, test_size, options), scoring, options)
     stores = dict(zip(estimators, fit_final_models(plan), strict=True))
     models = [store.model for store in stores.values()]
+    for estimator, store in zip(unfitted, stores.values(), strict=True):
+        store.model_text = describe_model(estimator, store.model)
+        is_trained = plan.mode == "held_out" and not isinstance(estimator, FrozenEstimator)
+        store.n_training_rows = len(plan.data.train) * is_trained
     if plan.mode in RESCORED:
         fixed = run_backtest(plan, stores) if plan.mode == "backtest" else stores
         notes = {name: notes_on_fits(plan, store) for name, store in stores.items()}

@@ -1,28 +1,37 @@
 """The two kinds of result. They share a module because each leads to the other."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 from os import PathLike
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._data.columns import by_name
-from ._inference import differences, intervals
+from ._inference import intervals
 from ._inference.diagnostics import check_resamples, warn_once
+from ._inference.differences import Contrasts, p_value
 from ._inference.distribution import Distributions, ScoreDistribution, Selection
 from ._inference.intervals import ConfidenceInterval
+from ._metrics.declaration import Metrics
 from ._metrics.parsing import is_multimetric
+from ._predictions import curves
 from ._predictions.agreement import checksums
-from ._predictions.breakdown import along_curve, available_curves, by_subgroup
-from ._predictions.class_report import ReportRow, plan_report
+from ._predictions.class_report import Report, ReportRow, plan_report
 from ._predictions.rescoring import as_given, read_scoring, rescored, with_classes
 from ._predictions.store import STORE_BYTES, Predictions
+from ._predictions.subgroups import by_subgroup
+from ._predictions.threshold_report import plan_thresholds
 from ._report import format_1, gates, serialization, summaries
-from ._report.displays import Band, CurveDisplay, DistributionDisplay, ForestDisplay
-from ._report.page import Section, write_page
-from ._report.sentences import methods_paragraph
+from ._report.comparison_page import comparison_sections
+from ._report.curve_displays import CurveDisplay
+from ._report.displays import DistributionDisplay, ForestDisplay, Panel
+from ._report.facts import Facts, facts_of
+from ._report.page import write_page
+from ._report.result_page import result_sections
 from ._report.tables import Block, Printable
 from ._typing import Array, ByMetric, Data, PerMetric, Scoring, Several, T
 from ._warnings import relaying
@@ -63,7 +72,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
     _notes: tuple[str, ...] = ()
     _predictions: Predictions | None = None
     _selection: Selection | None = None
-    _report: Sequence[ReportRow] = ()
+    _facts: Facts = ()
+    _report: Report | None = None
 
     def _by_metric(self, values: dict[Any, T]) -> T | dict[Any, T]:
         # A callable that returns a dict gives several metrics too.
@@ -76,7 +86,12 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         if metric not in self._distributions:
             raise KeyError(f"No metric {metric!r}; this result has {self.metrics}.")
         own = {metric: self._distributions[metric]}
-        return BootstrapResult(own, False, self._notes, self._predictions, self._selection)
+        selection = self._selection and self._selection._replace(
+            best_scores={metric: self._selection.best_scores[metric]}
+        )
+        return replace(
+            self, _distributions=own, _is_multimetric=False, _selection=selection, _report=None
+        )  # type: ignore[return-value]
 
     @property
     def confidence_level(self) -> float:
@@ -105,7 +120,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         """For a difference: two-sided, and below 1 - level exactly when ``ci`` excludes 0."""
         if not self._first.is_difference:
             raise AttributeError("Only a difference has a p_value. See Comparison.difference.")
-        return self._map(differences.p_value)
+        return self._map(p_value)
 
     @PerMetric
     def selection_bias(self) -> float | dict[Any, float]:
@@ -204,11 +219,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         >>> result.rescore("accuracy").estimate
         0.75
         """
-        store, found = rescored(*read_scoring(self._kept, scoring), len(self._first.scores))
-        checked, notes = check_resamples(found, store.rows)
-        warn_once(notes)
-        result = result_of(store, checked, scoring, store.notes)
-        return replace(result, _notes=(*store.notes, *notes))
+        return self._rescored(*read_scoring(self._kept, scoring), scoring)
 
     def classification_report(self) -> "BootstrapResult[dict[str, Any]]":
         """Give precision, recall and F1 for each class or label, and their averages.
@@ -229,8 +240,41 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         >>> result.classification_report().estimate["recall[cat]"]
         0.5
         """
-        scoring, rows = plan_report(with_classes(self._kept))
-        return replace(self.rescore(scoring), _report=rows)
+        scoring, report = plan_report(with_classes(self._kept))
+        return replace(self.rescore(scoring), _report=report)
+
+    @relaying()
+    def at_thresholds(
+        self, thresholds: ArrayLike, *, pos_label: Hashable = None
+    ) -> "BootstrapResult[dict[str, Any]]":
+        """Give sensitivity, specificity, PPV, NPV and net benefit at each threshold, with no fit.
+
+        A row is flagged if its score is at least the threshold. Choose thresholds beforehand: the
+        intervals do not allow for picking the best of them.
+
+        Parameters
+        ----------
+        thresholds : array-like of float
+            Probabilities. If the run kept only other scores, they are on that scale, and there
+            is no net benefit.
+        pos_label : label, default=None
+            As in :meth:`curve`.
+
+        Returns
+        -------
+        BootstrapResult
+            Its metrics are named as in ``sensitivity[0.2]``, ``ppv[0.2]`` and ``net_benefit[0.2]``.
+
+        Examples
+        --------
+        >>> from sklearn_bootci import bootstrap_predictions
+        >>> y, risk = [0, 0, 1, 1] * 20, [0.1, 0.4, 0.3, 0.8] * 20
+        >>> result = bootstrap_predictions(y, y_score=risk, scoring="roc_auc")
+        >>> result.at_thresholds([0.2, 0.5]).estimate["sensitivity[0.5]"]
+        0.5
+        """
+        metrics, report = plan_thresholds(self._kept, thresholds, pos_label)
+        return replace(self._rescored(self._kept, metrics, metrics), _report=report)
 
     def predictions(self) -> dict[str, Any]:
         """Give the predictions behind the estimate, by response method.
@@ -273,63 +317,91 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         -------
         Comparison
             A result per label. Where a metric counts fewer than 10 observations, its
-            estimate is NaN and tables say "too small to judge".
+            estimate is NaN and tables say "too small to judge". A subgroup that lies within one
+            of the run's groups, such as a site, gets an interval for that site, from its rows.
         """
         subgroups = by_subgroup(self._kept, labels, self._distributions)
         results: dict[Any, BootstrapResult[Scoring]] = {
             s.label: BootstrapResult(s.distributions, self._is_multimetric, s.notes)
             for s in subgroups
         }
-        comparison = Comparison(results, adjust, "subgroup", {s.label: s.counts for s in subgroups})
-        warn_once(comparison._notes)
-        return comparison
+        warn_once([f"{s.label}: {note}" for s in subgroups for note in s.notes])
+        return Comparison(results, adjust, "subgroup", {s.label: s.counts for s in subgroups})
 
-    def curve(self, kind: str, *, simultaneous: bool = False) -> Band:
+    @relaying()
+    def curve(
+        self, kind: str, *, simultaneous: bool = False, pos_label: Hashable = None
+    ) -> curves.Band:
         """Compute a curve with a band, from kept predictions, by ``method="auto"``.
 
         Parameters
         ----------
-        kind : {"roc", "precision_recall", "calibration"}
-            The first two are on a grid of 0.02, 0.04, ..., 0.98. Calibration uses ten
-            equal bins, and needs a metric in ``scoring`` that reads probabilities.
+        kind : {"roc", "precision_recall", "calibration", "decision"}
+            The first two are on a grid of 0.02, 0.04, ..., 0.98. Calibration is smooth, and
+            "decision" is net benefit against the threshold. Those two span the predicted risks,
+            and need a metric in ``scoring`` that reads probabilities. A regression has
+            calibration alone.
         simultaneous : bool, default=False
             Whether the band should hold the whole curve at once, not each point alone.
+        pos_label : label, default=None
+            The class that is set against the rest, or the label or output. With two classes,
+            None takes the one that a metric names, or else 1.
 
         Returns
         -------
         Band
-            A named tuple whose arrays are ``x``, ``estimate``, ``low`` and ``high``.
+            A named tuple whose arrays are ``x``, ``estimate``, ``low`` and ``high``. Its
+            ``references`` hold the heights of other lines by name, such as "treat all".
+
+        Examples
+        --------
+        >>> from sklearn_bootci import bootstrap_predictions
+        >>> y, risk = [0, 0, 1, 1] * 20, [0.1, 0.4, 0.3, 0.8] * 20
+        >>> band = bootstrap_predictions(y, y_score=risk, scoring="roc_auc").curve("decision")
+        >>> print(band.x[24], band.estimate[24], band.references["treat all"][24])
+        0.5 0.25 0.0
         """
-        x, points, pos_label = along_curve(self._kept, kind, len(self._first.scores))
-        n_tests = differences.equivalent_tests(points, pairs=False) if simultaneous else 1.0
-        bounds = [intervals.interval(replace(p, n_tests=n_tests), method="auto") for p in points]
-        estimates, (low, high) = np.array([point.estimate for point in points]), np.array(bounds).T
-        return Band(kind, x, estimates, low, high, self.confidence_level, simultaneous, pos_label)
+        return curves.band(self._kept, kind, len(self._first.scores), simultaneous, pos_label)
 
     def plot_distribution(
         self, metric: str | None = None, *, ax: "Axes | None" = None
     ) -> DistributionDisplay:
         """Plot the draws of one metric, by default the first, on ``ax`` or a new figure."""
-        return self._histogram(self.metrics[0] if metric is None else metric).plot(ax)
+        own = self[metric := self.metrics[0] if metric is None else metric]._first
+        line = summaries.line(own, metric=metric)
+        return DistributionDisplay(line, own.valid, self.confidence_level, own.design.mode).plot(ax)
 
     def plot_forest(self, *, ax: "Axes | None" = None) -> ForestDisplay:
-        """Plot every metric's interval, on ``ax`` or a new figure."""
-        lines = [summaries.line(own, metric=name) for name, own in self._distributions.items()]
-        return ForestDisplay(lines, self.confidence_level, "estimate").plot(ax)
+        """Plot each metric's interval, on ``ax`` or a new figure with an axis for each scale."""
+        panels = summaries.panels_by_scale(self._distributions)
+        return ForestDisplay(panels, self.confidence_level).plot(ax)
 
+    @relaying()
     def plot_curve(
-        self, kind: str, *, simultaneous: bool = False, ax: "Axes | None" = None
+        self,
+        kind: str,
+        *,
+        simultaneous: bool = False,
+        pos_label: Hashable = None,
+        ax: "Axes | None" = None,
     ) -> CurveDisplay:
-        """Plot what :meth:`curve` returns, on ``ax`` or a new figure."""
-        return CurveDisplay(self.curve(kind, simultaneous=simultaneous)).plot(ax)
+        """Plot what :meth:`curve` returns, on ``ax`` or a new figure.
+
+        With many classes or labels and no ``pos_label``, it overlays the six most frequent.
+        """
+        n_draws = len(self._first.scores)
+        bands = curves.bands_by_column(self._kept, kind, n_draws, simultaneous, pos_label)
+        return CurveDisplay({band.pos_label: band for band in bands}).plot(ax)
 
     def to_frame(self) -> "DataFrame":
         """Return a pandas frame with one row per metric."""
         import pandas as pd
 
         frame = pd.DataFrame(summaries.records(self._distributions)).set_index("metric")
-        supports = {name: row.support for row in self._report for name in row.metrics}
-        return frame.assign(support=frame.index.map(supports)) if supports else frame
+        if self._report is not None:
+            sizes = {name: row.size for row in self._report.rows for name in row.metrics}
+            frame[self._report.header[-1]] = frame.index.map(sizes)
+        return frame
 
     def to_dict(self) -> dict[str, Any]:
         """Return strict JSON data, with None for NaN, that :meth:`from_dict` loads.
@@ -338,6 +410,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         format version. It holds no predictions or other rows of data.
         """
         fields = {"multimetric": self._is_multimetric, "notes": self._notes, "report": self._report}
+        fields["facts"] = self._facts
         return serialization.dump_result(self._distributions, self._selection, **fields)
 
     @classmethod
@@ -348,11 +421,11 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         """
         data = serialization.upgraded(data, format_1.upgrade_result)
         distributions, selection = serialization.load_result(data)
-        report = [ReportRow(*row) for row in data.get("report", ())]
-        return cls(
-            distributions, data["multimetric"], tuple(data["notes"]), None, selection, report
-        )
+        notes, facts, report = tuple(data["notes"]), data.get("facts", ()), data.get("report")
+        report = Report(report[0], [ReportRow(*row) for row in report[1]]) if report else None
+        return cls(distributions, data["multimetric"], notes, None, selection, facts, report)
 
+    @relaying()
     def to_html(
         self,
         path: str | PathLike[str],
@@ -360,7 +433,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         title: str = "Model validation",
         subgroups: Data | None = None,
     ) -> None:
-        """Write a self-contained report: table, trouble, plots and a methods paragraph.
+        """Write a self-contained report: what was validated, results, curves and methods.
 
         Parameters
         ----------
@@ -371,18 +444,12 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         subgroups : array-like, data frame or dict of array-like, default=None
             Labels as for :meth:`subgroups`. Each column gets a section.
         """
-        kinds = [] if self._predictions is None else available_curves(self._predictions)
         columns = {} if subgroups is None else by_name(subgroups)
         if not isinstance(columns, Mapping):
             columns = {getattr(columns, "name", None) or "subgroup": columns}
-        sections = [
-            Section("Results", self._summary()),
-            Section("Trouble with draws", self._notes),
-            Section("Curves", displays=[CurveDisplay(self.curve(kind)) for kind in kinds]),
-            *(self.subgroups(labels)._section(f"By {name}") for name, labels in columns.items()),
-            Section("Draws", displays=[self._histogram(name) for name in self.metrics]),
-            Section("Methods", [methods_paragraph(self._distributions)]),
-        ]
+        compared = {str(name): self.subgroups(own)._compared for name, own in columns.items()}
+        run = self._facts, self._predictions, self._selection, self._report, self._notes
+        sections = result_sections(self._distributions, *run, compared)
         write_page(path, title, sections, self.confidence_level)
 
     @property
@@ -405,16 +472,18 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
             )
         return self._predictions
 
-    def _summary(self) -> list[Block]:
-        return summaries.result_summary(self._distributions, self._selection, self._report)
+    def _rescored(
+        self, store: Predictions, metrics: Metrics, scoring: Any
+    ) -> "BootstrapResult[Any]":
+        store, found = rescored(store, metrics, len(self._first.scores))
+        checked, notes = check_resamples(found, store.rows)
+        warn_once(notes)
+        result = result_of(store, checked, scoring, store.notes)
+        return replace(result, _notes=(*store.notes, *notes))
 
     def _blocks(self) -> tuple[list[Block], float]:
-        return [*self._summary(), *self._notes], self.confidence_level
-
-    def _histogram(self, metric: Hashable) -> DistributionDisplay:
-        own = self[metric]._first
-        line = summaries.line(own, metric=metric)
-        return DistributionDisplay(line, own.valid, self.confidence_level, own.design.mode)
+        summary = summaries.result_summary(self._distributions, self._selection, self._report)
+        return [*summary, *self._notes], self.confidence_level
 
 
 def result_of(
@@ -422,7 +491,7 @@ def result_of(
 ) -> BootstrapResult[Any]:
     is_vector = any(own.has_entries and not own.layout.is_dict for own in store.metrics)
     several = is_multimetric(scoring) or is_vector
-    return BootstrapResult(distributions, several, notes, store.kept(notes))
+    return BootstrapResult(distributions, several, notes, store.kept(notes), None, facts_of(store))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -464,7 +533,36 @@ class Comparison(Printable, ByMetric[Scoring]):
             if name not in self.results:
                 raise KeyError(f"No {self._member} {name!r}; there are {list(self.results)}.")
         distributions = {metric: own.difference(a, b) for metric, own in self._contrasts.items()}
-        return BootstrapResult(distributions, self._any._is_multimetric)
+        facts = [fact for fact in self.results[a]._facts if fact[0] != "Model"]
+        return BootstrapResult(distributions, self._any._is_multimetric, _facts=facts)
+
+    def differences(self) -> "DataFrame":
+        """Return a pandas frame of every pair's difference, ``a`` minus ``b``.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by ``a``, ``b`` and ``metric``, with the names in the order of ``results``. Its
+            columns are ``estimate``, ``low``, ``high`` and ``p_value``.
+
+        Examples
+        --------
+        >>> from sklearn_bootci import compare_predictions
+        >>> y = [0, 1] * 50
+        >>> models = {"good": y, "poor": [0] * 100}
+        >>> comparison = compare_predictions(y, y_pred=models, scoring="accuracy")
+        >>> float(comparison.differences().loc[("good", "poor", "accuracy"), "estimate"])
+        0.5
+        """
+        import pandas as pd
+
+        records = [
+            summaries.line(own.difference(a, b), a=a, b=b, metric=metric).as_record()
+            for a, b in combinations(self.results, 2)
+            for metric, own in self._contrasts.items()
+        ]
+        columns = ["a", "b", "metric", "estimate", "low", "high", "p_value"]
+        return pd.DataFrame(records, columns=columns).set_index(columns[:3])
 
     @PerMetric
     def best(self) -> Hashable | dict[Any, Hashable]:
@@ -508,24 +606,61 @@ class Comparison(Printable, ByMetric[Scoring]):
         counts = {name: {"rows": own["rows"]} | own for name, own in counts.items()}  # rows first
         return cls(results, data["adjust"], data["member"], counts, data["contrasts"])
 
-    def plot_forest(self, metric: str | None = None, *, ax: "Axes | None" = None) -> ForestDisplay:
-        """Plot one metric, by default the first, for every name, on ``ax`` or a new figure."""
-        metric = self._any.metrics[0] if metric is None else metric
-        return self._forest(self._any[metric].metrics[0]).plot(ax)
+    def plot_forest(
+        self, metric: str | None = None, *, differences: bool = False, ax: "Axes | None" = None
+    ) -> ForestDisplay:
+        """Plot one metric's interval for every name, or the differences between them.
 
+        Parameters
+        ----------
+        metric : str, default=None
+            None takes the first.
+        differences : bool, default=False
+            Plot the differences that the summary shows. Two intervals may overlap although
+            their difference is clear.
+        ax : matplotlib Axes, default=None
+            None makes a new figure.
+
+        Returns
+        -------
+        ForestDisplay
+        """
+        metric = self._any.metrics[0] if metric is None else self._any[metric].metrics[0]
+        compared = self._compared
+        panel = Panel(str(metric), compared.lines(metric))
+        if differences:
+            panel = Panel(f"difference in {metric}", compared.differences(metric))
+        if not panel.lines:
+            raise ValueError(f"Fewer than two {self._member}s can be judged on {metric}.")
+        return ForestDisplay([panel], self._any.confidence_level).plot(ax)
+
+    @relaying()
+    def plot_curve(
+        self,
+        kind: str,
+        *,
+        simultaneous: bool = False,
+        pos_label: Hashable = None,
+        ax: "Axes | None" = None,
+    ) -> CurveDisplay:
+        """Overlay each model's :meth:`BootstrapResult.curve`, on ``ax`` or a new figure."""
+        options: Any = {"simultaneous": simultaneous, "pos_label": pos_label}
+        return CurveDisplay({k: r.curve(kind, **options) for k, r in self.results.items()}).plot(ax)
+
+    @relaying()
     def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
         """Write a self-contained report to ``path``, headed by ``title``."""
-        each = ((k, m, own) for m, c in self._contrasts.items() for k, own in c.members.items())
-        methods = methods_paragraph({f"{m} of {k}": own for k, m, own in each}, compared=True)
-        rest = Section("Trouble with draws", self._notes), Section("Methods", [methods])
-        write_page(path, title, [self._section("Results"), *rest], self._any.confidence_level)
+        facts = {name: result._facts for name, result in self.results.items()}
+        stores = {name: result._predictions for name, result in self.results.items()}
+        sections = comparison_sections(self._compared, facts, stores)
+        write_page(path, title, sections, self._any.confidence_level)
 
     @property
     def _any(self) -> BootstrapResult[Scoring]:
         return next(iter(self.results.values()))
 
     @cached_property
-    def _contrasts(self) -> dict[Hashable, differences.Contrasts]:
+    def _contrasts(self) -> dict[Hashable, Contrasts]:
         # A dict of scores may have an entry for some of the models only.
         each = [result._distributions for result in self.results.values()]
         shared = [metric for metric in each[0] if all(metric in own for own in each)]
@@ -533,7 +668,7 @@ class Comparison(Printable, ByMetric[Scoring]):
             k: checksums(r._predictions) if r._predictions else {} for k, r in self.results.items()
         }
         return {
-            metric: differences.Contrasts(
+            metric: Contrasts(
                 {name: result._distributions[metric] for name, result in self.results.items()},
                 self.adjust,
                 {name: own.get(metric) for name, own in sums.items()},
@@ -543,7 +678,7 @@ class Comparison(Printable, ByMetric[Scoring]):
         }
 
     @property
-    def _ranked(self) -> dict[Hashable, differences.Contrasts]:
+    def _ranked(self) -> dict[Hashable, Contrasts]:
         if all(own.greater_is_better is None for own in self._contrasts.values()):
             raise ValueError(
                 f"No {self._member} is best, since neither greater nor less is known to be better "
@@ -552,18 +687,9 @@ class Comparison(Printable, ByMetric[Scoring]):
         return self._contrasts
 
     @property
-    def _notes(self) -> list[str]:
-        return [f"{k}: {note}" for k, result in self.results.items() for note in result._notes]
+    def _compared(self) -> summaries.Compared:
+        notes = [f"{k}: {note}" for k, result in self.results.items() for note in result._notes]
+        return summaries.Compared(self._contrasts, self._member, self._counts, notes)
 
     def _blocks(self) -> tuple[list[Block], float]:
-        summary = summaries.comparison_summary(self._contrasts, self._member, self._counts)
-        return [*summary, *self._notes], self._any.confidence_level
-
-    def _forest(self, metric: Hashable) -> ForestDisplay:
-        lines = summaries.member_lines(self._contrasts[metric], self._member, self._counts)
-        return ForestDisplay(lines, self._any.confidence_level, str(metric))
-
-    def _section(self, heading: str) -> Section:
-        summary = summaries.comparison_summary(self._contrasts, self._member, self._counts)
-        forests = [self._forest(metric) for metric, own in self._contrasts.items() if own.judged]
-        return Section(heading, summary, forests)
+        return summaries.comparison_summary(self._compared), self._any.confidence_level

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._data.fit_arguments import FitArguments, read_fit_data
+from ._fitting.description import describe_model
 from ._fitting.parallel import refit
 from ._fitting.plan import Plan
 from ._fitting.selection import FittedSearch
@@ -22,6 +23,7 @@ from ._predictions.fixed_scores import FixedScores, open_fixed
 from ._predictions.gathering import gather
 from ._predictions.store import Predictions
 from ._procedure import Results, infer
+from ._report.facts import facts_of
 from ._resampling.samplers import COUNTS_PER_BLOCK
 from ._resampling.schemes import Bootstrap
 from ._results import BootstrapResult
@@ -97,6 +99,7 @@ def bootstrap_search(
     plan = Plan(list(map(fitted.candidate, fitted.survivors)), data, scoring, options, splits)
     stores = _predict_candidates(fitted, plan)
     best, blocks = stores[fitted.best_index], list[tuple[Array, Array]]()
+    best.model_text = describe_model(fitted.search, fitted.search)
     pooled, n_rows = best.centre(), len(best.rows)
     size = max(COUNTS_PER_BLOCK // max(len(pooled.rows), n_rows), 1)
     n_failed = fitted.n_candidates - len(stores)
@@ -114,9 +117,8 @@ def bootstrap_search(
         found = {name: _no_narrower(own, floors.get(name)) for name, own in found.items()}
         wins = tuple((np.bincount(winners, minlength=fitted.n_candidates) / len(winners)).tolist())
         selection = Selection({k: fitted.best_score(k) for k in found}, fitted.best_index, wins)
-        return {
-            "": BootstrapResult(found, is_multimetric(scoring), notes + plan.notes, None, selection)
-        }
+        fields = is_multimetric(scoring), notes + plan.notes, None, selection, facts_of(best)
+        return {"": BootstrapResult(found, *fields)}
 
     return infer(score, Budget(options.n_resamples, plan.design), plan.drawn_rows)[""]
 

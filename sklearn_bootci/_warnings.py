@@ -42,16 +42,20 @@ class Raised(NamedTuple):
 
 
 _LOG: ContextVar[list[Raised] | None] = ContextVar("log", default=None)
+_SAID: ContextVar[set[str] | None] = ContextVar("said", default=None)  # by us, in the user's call
 _LOCK = Lock()
 # How many captures are open, the threads that opened any, and the settings from before the first.
 _HOOK = SimpleNamespace(n_open=0, threads=set(), filters=None, show=None)
 
 
 def _file_or_show(show: Any, message: Any, category: Any, *place: Any) -> None:
-    # Our own warnings come once anyway, and some should come before the long loop.
-    if (log := _LOG.get()) is None or category is BootstrapWarning:
-        return show(message, category, *place)
-    log.append(Raised(category, str(message), place[:2], message))
+    log, said = _LOG.get(), _SAID.get()
+    if log is not None and category is not BootstrapWarning:
+        log.append(Raised(category, str(message), place[:2], message))
+    elif said is None or str(message) not in said:
+        show(message, category, *place)  # at once, since some of ours come before the long loop
+        if said is not None:
+            said.add(str(message))
 
 
 @contextmanager
@@ -92,15 +96,22 @@ def error_of(metric: Hashable) -> Raised | None:
 
 @contextmanager
 def relaying() -> Iterator[None]:
-    """Capture warnings, then repeat each once, with a count."""
-    with capturing() as log:
-        yield
+    """Capture warnings, then repeat each once, with a count. When nested, the outermost does."""
+    said = _SAID.get()
+    token = _SAID.set(set() if said is None else said)
+    try:
+        with capturing() as log:
+            yield
+    finally:
+        _SAID.reset(token)
+    log = [raised for raised in log if issubclass(raised.category, Warning)]
+    if said is not None:
+        return record(log)
     alike = defaultdict(list)
     for raised in log:
-        if issubclass(raised.category, Warning):
-            # Messages that differ only in their numbers are one warning.
-            words = "".join(filter(str.isalpha, raised.message))
-            alike[raised.category, raised.source, words].append(raised)
+        # Messages that differ only in their numbers are one warning.
+        words = "".join(filter(str.isalpha, raised.message))
+        alike[raised.category, raised.source, words].append(raised)
     for first, *others in alike.values():
         suffix = f" [raised {1 + len(others)} times]" if others else ""
         warnings.warn(first.rebuilt(suffix), stacklevel=2)

@@ -19,6 +19,7 @@ __all__ = [
     "calibration_slope",
     "net_benefit",
     "npv",
+    "observed_to_expected",
     "sensitivity_at_specificity",
     "specificity",
 ]
@@ -149,6 +150,33 @@ def calibration_intercept(*, pos_label: Hashable = None) -> Scorer:
     1.099
     """
     return _scorer(clinical.calibration_intercept, pos_label)
+
+
+def observed_to_expected(*, pos_label: Hashable = None) -> Scorer:
+    """Score the number of events over the number that the predicted risks add up to.
+
+    The ideal is 1, and more means that the predicted risks are too low. Greater is not
+    better, so report it beside the metric that a search maximises.
+
+    Parameters
+    ----------
+    pos_label : label, default=None
+        The positive class; None means 1.
+
+    Returns
+    -------
+    scorer : callable
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> from sklearn_bootci import scorers
+    >>> X, y = [[0]] * 4, [0, 1, 1, 1]
+    >>> fifty_fifty = DummyClassifier(strategy="uniform").fit(X, y)
+    >>> scorers.observed_to_expected()(fifty_fifty, X, y)
+    1.5
+    """
+    return _scorer(clinical.observed_to_expected, pos_label)
 
 
 def net_benefit(threshold: float, *, pos_label: Hashable = None) -> Scorer:

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from matplotlib import pyplot
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -24,8 +23,6 @@ def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(EXAMPLES)
     monkeypatch.setattr(sys, "argv", ["example"])
-    yield
-    pyplot.close("all")
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
@@ -74,7 +71,18 @@ def test_the_gates_exit_code_is_the_verdict(capsys):
 
 def test_the_clinical_report_takes_under_twenty_lines():
     run("clinical_report")
-    assert len((EXAMPLES / "clinical_report.py").read_text().splitlines()) < 20
+    code = (EXAMPLES / "clinical_report.py").read_text().split('"""')[-1]
+    assert len(code.strip().splitlines()) < 20
     page = Path("report.html").read_text("utf-8")
     for part in "calibration slope", "By site", "By sex", "too small to judge", 'alt="ROC curve"':
         assert part in page
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [("risk_model", "net_benefit"), ("per_class", "weighted avg"), ("regression", "r2")],
+)
+def test_the_examples_on_real_data_print_and_plot(name, printed, capsys):
+    run(name)
+    assert printed in capsys.readouterr().out
+    assert sys.modules["matplotlib.pyplot"].get_fignums()

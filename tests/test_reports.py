@@ -1,91 +1,37 @@
-"""Subgroups, curves, tables, stored results and the page."""
+"""What a result keeps, prints, plots and stores."""
 
 import json
 import pickle
+import re
 from dataclasses import FrozenInstanceError
-from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from matplotlib import pyplot
-from sklearn.calibration import calibration_curve
+from scipy.special import expit
 from sklearn.datasets import make_classification
-from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import make_scorer, roc_auc_score
+from sklearn.metrics import log_loss, make_scorer
 from sklearn.naive_bayes import GaussianNB
-from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_bootci import (
     BlockBootstrap,
     Bootstrap,
     BootstrapEvaluator,
     BootstrapResult,
-    BootstrapWarning,
-    Comparison,
+    RequirementError,
     StratifiedBootstrap,
     bootstrap_predictions,
-    bootstrap_statistic,
     compare_predictions,
     scorers,
 )
 from sklearn_bootci._predictions import store
-from sklearn_bootci._report.tables import rounded
+from sklearn_bootci._report.rounding import Line, interval_cells, p_cell, rounded
 
-from .spies import Spy, quick, with_ids
-
-HOSTILE = "<b>$x^{</b> & $"
-SCORING = ["accuracy", "roc_auc", "neg_brier_score"]
-
-
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    pyplot.close("all")
-
-
-@pytest.fixture(params=["out of bag", "held out", "frozen"])
-def result(request, binary):
-    model = FrozenEstimator(GaussianNB().fit(*binary)) if request.param == "frozen" else None
-    test_size = 0.5 if request.param == "held out" else None
-    return quick(model, scoring=SCORING, test_size=test_size, n_resamples=100).fit(*binary).result_
-
-
-def test_a_subgroup_of_everyone_is_the_whole(result):
-    whole = result.subgroups(["all"] * 200).results["all"]
-    for name in SCORING:
-        assert whole.estimate[name] == pytest.approx(result.estimate[name])
-        assert whole.ci[name] == pytest.approx(result.ci[name])
-
-
-@pytest.mark.parametrize("test_size", [None, 0.5])
-def test_subgroups_get_their_own_rows_without_a_fit(test_size):
-    X, y = with_ids(240)
-    right = (np.arange(240) % 3 == 0) == y
-    result = quick(Spy(), test_size=test_size).fit(X, y).result_
-    Spy.reset()
-    by_luck = result.subgroups(pd.Series(right, index=np.arange(240)[::-1]))
-    assert by_luck.difference(True, False).estimate == 1
-    assert not Spy.fits
-    assert not Spy.calls
-
-
-def test_subgroups_match_separate_runs_and_name_the_small(rng):
-    y = np.arange(605) % 2
-    risk, site = rng.normal(size=605) + y, np.repeat(["a", "b", "tiny"], [300, 300, 5])
-    options = {"scoring": "roc_auc", "random_state": 0}
-    sites = bootstrap_predictions(y, y_score=risk, **options).subgroups(site)
-    assert sites.results["a"].estimate == pytest.approx(roc_auc_score(y[:300], risk[:300]))
-    assert sites.results["a"].ci == pytest.approx(
-        bootstrap_predictions(y[:300], y_score=risk[:300], **options).ci, abs=0.008
-    )
-    errors = [sites.results[name].standard_error for name in "ab"]
-    assert sites.difference("a", "b").standard_error == pytest.approx(np.hypot(*errors), rel=0.1)
-    assert list(sites.to_frame().loc[("tiny", "roc_auc"), ["rows", "events"]]) == [5, 2]
-    assert "too small to judge" in str(sites)
-    assert str(
-        Comparison.from_dict(json.loads(json.dumps(sites.to_dict(), allow_nan=False)))
-    ) == str(sites)
+from .spies import quick
 
 
 def test_past_the_memory_bound_the_interval_stays_and_the_remedy_is_named(binary, monkeypatch):
@@ -108,35 +54,6 @@ def test_a_result_stays_within_the_memory_bound_at_any_draw_size(scheme, draw_si
     ).set_params(n_resamples=200)
     result = evaluator.fit(X, y).result_
     assert store.STORE_BYTES / 2 < len(pickle.dumps(result)) <= store.STORE_BYTES
-
-
-def test_bands_hold_their_curve_and_agree_with_the_interval(result):
-    for kind in "roc", "precision_recall", "calibration":
-        band, whole = result.curve(kind), result.curve(kind, simultaneous=True)
-        shown = np.isfinite(band.estimate)
-        ordered = np.array([whole.low, band.low, band.estimate, band.high, whole.high])[:, shown]
-        assert (np.diff(ordered, axis=0) >= -1e-12).all()
-        assert (band.high - band.low)[shown].min() > 0.02
-    assert result.curve("roc").estimate.mean() == pytest.approx(
-        result.estimate["roc_auc"], abs=0.02
-    )
-
-
-def test_calibration_matches_scikit_learn_and_sparse_bins_stay_wide(rng):
-    risk = np.r_[rng.uniform(0, 0.5, 300), 0.95]
-    y = (rng.random(301) < risk).astype(int)
-    band = bootstrap_predictions(y, y_score=risk, scoring="neg_brier_score").curve("calibration")
-    shown = np.isfinite(band.estimate)
-    np.testing.assert_allclose(
-        (band.estimate[shown], band.x[shown]),
-        calibration_curve(y, risk, n_bins=10, strategy="uniform"),
-    )
-    assert band.high[-1] - band.low[-1] > 0.7
-
-
-def test_a_curve_without_scores_names_the_metric_to_add(binary):
-    with pytest.raises(ValueError, match="Add 'roc_auc'"):
-        quick().fit(*binary).result_.plot_curve("roc")
 
 
 def test_plots_draw_the_results_numbers_on_the_given_axes(result):
@@ -205,78 +122,91 @@ def test_digits_follow_the_width(value, width, text):
     assert rounded(value, width) == text
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.sources, self.text = [], [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-        self.sources += [value for name, value in attrs if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
+def test_metrics_on_different_scales_get_an_axis_each(result):
+    more = result.rescore(["accuracy", "neg_log_loss", "roc_auc", scorers.calibration_slope()])
+    names = [[t.get_text() for t in ax.get_yticklabels()] for ax in more.plot_forest().figure_.axes]
+    assert names == [["accuracy", "roc_auc"], ["neg_log_loss"], ["calibration_slope"]]
 
 
-def test_the_page_is_self_contained_and_names_stay_text(binary, tmp_path):
-    result = quick(scoring={HOSTILE: "neg_brier_score"}).fit(*binary).result_
-    result.to_html(tmp_path / "a.html", title=HOSTILE, subgroups={HOSTILE: [HOSTILE, "b"] * 100})
-    page = Page((tmp_path / "a.html").read_text("utf-8"))
-    assert "b" not in page.tags + Page(result._repr_html_()).tags
-    assert page.text.count(HOSTILE) > 5
-    assert len(page.sources) == 3 + 1 + 1
-    assert all(source.startswith("data:") for source in page.sources)
-    assert "3 repeats of 10-fold cross-validation" in page.text
+@given(st.floats(-1e-3, 1e-3).filter(lambda low: abs(low) > 1e-12), st.floats(0.01, 1e4))
+def test_rounding_keeps_a_bound_on_its_side_of_zero(low, high):
+    shown = interval_cells(Line({}, high / 2, low, high, {"p_value": 0.05}))[1]
+    assert np.sign(json.loads(shown)[0]) == np.sign(low)
 
 
-def test_comparisons_and_statistics_have_pages_too(tmp_path):
-    y = np.arange(40) % 2
-    comparison = compare_predictions(
-        y, y_pred={HOSTILE: y, "line\nbreak": 1 - y}, scoring="accuracy"
-    )
-    assert "line\\nbreak" in str(comparison)
-    for source in (
-        comparison,
-        comparison.difference(HOSTILE, "line\nbreak"),
-        bootstrap_statistic(y, np.mean),
-    ):
-        source.to_html(tmp_path / "a.html")
-        page = Page((tmp_path / "a.html").read_text("utf-8"))
-        assert (page.tags.count("img"), page.tags.count("b")) == (1, 0)
+@given(
+    st.floats(-1e-3, 1e-3).filter(lambda gap: abs(gap) > 1e-9), st.sampled_from([0.9, 0.95, 0.99])
+)
+def test_rounding_keeps_a_p_value_on_its_side_of_the_level(gap, level):
+    alpha = round(1 - level, 2)
+    assert np.sign(float(p_cell(alpha + gap, level)) - alpha) == np.sign(gap)
 
 
-def test_with_text_labels_the_event_is_the_named_or_else_the_rarer_class(rng):
-    is_case = np.arange(300) % 10 == 0
-    X, y = rng.normal(size=(300, 2)) + is_case[:, None], np.where(is_case, "case", "control")
-    expected = quick(scoring="roc_auc").fit(X, is_case).result_.curve("precision_recall")
-    result = quick(scoring="roc_auc").fit(X, y).result_
-    with pytest.warns(BootstrapWarning, match="take 'case', the rarer"):
-        display, groups = result.plot_curve("precision_recall"), result.subgroups([0] * 300)
-    assert display.band.estimate.mean() == pytest.approx(expected.estimate.mean(), abs=0.03)
-    assert display.ax_.get_title("left").endswith("for 'case'")
-    assert groups.to_frame()["events"].item() == 30
-    named = quick(scoring=scorers.npv(pos_label="control")).fit(X, y).result_
-    assert named.subgroups([0] * 300).to_frame()["events"].item() == 270
+def test_a_tiny_p_value_is_set_against_a_strict_level():
+    assert [p_cell(p, 0.9999) for p in (1e-5, 4e-4)] == ["<0.0001", "0.0004"]
 
 
-@pytest.mark.parametrize("dtype", ["category", "string", object])
-def test_rows_without_a_label_are_a_subgroup(binary, dtype):
-    sites = quick().fit(*binary).result_.subgroups(pd.Series(["a", None] * 100, dtype=dtype))
-    assert sites.to_frame()["rows"].droplevel("metric").to_dict() == {"(missing)": 100, "a": 100}
+@pytest.fixture
+def three(rng):
+    y = np.arange(400) % 2
+    risks = {name: expit(gap * (2 * y - 1) + rng.normal(size=400)) for name, gap in GAPS.items()}
+    return compare_predictions(y, y_score=risks, scoring=["roc_auc", log_loss], random_state=0)
 
 
-@pytest.mark.parametrize("n_resamples", ["auto", 300])
-def test_a_long_runs_subgroup_of_everyone_is_the_whole_too(binary, n_resamples):
-    result = quick(DecisionTreeClassifier(), n_resamples=n_resamples).fit(*binary).result_
-    whole = result.subgroups(["all"] * 200).results["all"]
-    assert (whole.estimate, *whole.ci) == pytest.approx((result.estimate, *result.ci))
-    np.testing.assert_allclose(whole.scores, result.scores)
+GAPS = {"poor": 0.1, "good": 1.2, "fair": 0.6}
 
 
-def test_a_result_without_a_bound_still_prints_and_plots(tmp_path):
-    with pytest.warns(BootstrapWarning, match="no bound"):
-        result = bootstrap_statistic(np.full(20, 3.0), np.median, n_resamples=20)
-    result.to_html(tmp_path / "a.html")
-    assert "[-inf, inf]" in Page((tmp_path / "a.html").read_text("utf-8")).text
-    assert list(result.plot_forest().ax_.lines[0].get_xdata()) == [3]
+def test_summaries_put_the_better_model_first(three):
+    names = re.findall(r"^(\w+(?: − \w+)?) +-?\d\.", str(three), re.MULTILINE)
+    assert names == ["good", "fair", "poor", "good − fair", "good − poor", "fair − poor"] * 2
+    assert list(three.results) == list(GAPS)
+
+
+def test_the_frame_of_differences_holds_every_pair(three):
+    frame = three.differences()
+    assert len(frame) == 3 * 2
+    for (a, b, metric), row in frame.iterrows():
+        own = three.difference(a, b)[metric]
+        assert list(row) == [own.estimate, *own.ci, own.p_value]
+
+
+def test_a_comparison_plots_its_differences_and_overlays_its_curves(three):
+    ax = three.plot_forest(differences=True).ax_
+    assert ax.get_yticklabels()[0].get_text() == "good − fair"
+    assert ax.lines[0].get_xdata()[0] == three.difference("good", "fair").estimate["roc_auc"]
+    drawn = {line.get_label(): line.get_ydata() for line in three.plot_curve("roc").ax_.lines}
+    for name, own in three.results.items():
+        np.testing.assert_array_equal(drawn[name], own.curve("roc").estimate)
+
+
+def test_a_failed_gate_names_both_models_even_after_storage(three):
+    own = three.difference("poor", "good")["roc_auc"]
+    for difference in own, BootstrapResult.from_dict(json.loads(json.dumps(own.to_dict()))):
+        with pytest.raises(RequirementError, match="'poor' minus 'good'"):
+            difference.require(at_least=0)
+
+
+MARKUP = "<b>x</b> *a* _b_ `c` | ~~d~~ [e](f) ![g][h] $i$ &amp; \\ # - 1. http://j.k www.l.m n@o.p"
+NAMES = st.lists(st.sampled_from([*MARKUP.split(), " ", "é", "_", "q"]), min_size=1).map("".join)
+
+
+@given(NAMES.filter(lambda name: name == name.strip() and "#" not in name[:-1]))
+@example(MARKUP)
+def test_names_stay_text_in_markdown(name):
+    y = np.arange(20) % 2
+    models = {name: y, "other": 1 - y}
+    text = compare_predictions(y, y_pred=models, scoring={name: "f1"}, n_resamples=5).to_markdown()
+    tokens = MarkdownIt("gfm-like", {"linkify": False}).parse(text)
+    inline = [token.children for token in tokens if token.type == "inline"]
+    assert {own.type for parts in inline[1:] for own in parts} <= {"text", "code_inline"}
+    texts = ["".join(own.content for own in parts) for parts in inline]
+    assert texts.count(name) == 2
+    assert f"{name} − other" in texts
+    assert sum(token.type == "td_open" for token in tokens) == 2 * 3 + 4
+
+
+def test_markdown_notifies_nobody_and_keeps_a_row_on_one_line():
+    y = np.arange(20) % 2
+    text = compare_predictions(y, y_pred={"@ann #12": y, "a\nb": y}, scoring="f1").to_markdown()
+    assert "| `@ann` `#12` |" in text
+    assert "a\nb" not in text

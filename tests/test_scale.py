@@ -84,7 +84,8 @@ def test_dask_gives_the_serial_result_even_if_a_worker_dies(binary, client, tmp_
         arrivals = (tmp_path / "arrivals").read_text().split()
         assert 1 <= len(arrivals) == len(set(arrivals))
         dying = DiesOnce(os.getpid(), str(tmp_path / "died"))
-        assert quick(dying, n_resamples=200, n_jobs=-1).fit(X, y).result_.to_dict() == expected
+        found = quick(dying, n_resamples=200, n_jobs=-1).fit(X, y).result_.to_dict()
+        assert found | {"facts": expected["facts"]} == expected  # it describes another model
     assert (tmp_path / "died").exists()
 
 

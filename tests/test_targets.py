@@ -389,7 +389,7 @@ def test_a_backtest_calls_a_scorer_that_reads_the_model_on_each_splits_own(censo
     assert evaluator.estimate_ == pytest.approx(cross_val_score(Hazard(), *censored, cv=cv).mean())
     stored = quick(Hazard(), scoring=skm.make_scorer(c_index), cv=cv, n_resamples=100)
     np.testing.assert_allclose(evaluator.scores_, stored.fit(*censored).scores_)
-    assert b"Hazard" not in pickle.dumps(evaluator.result_)
+    assert __name__.encode() not in pickle.dumps(evaluator.result_)
 
 
 def test_one_hot_targets_have_a_log_loss(rng):

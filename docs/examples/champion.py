@@ -1,4 +1,9 @@
-"""Does XGBoost beat a logistic champion?"""
+"""
+Does XGBoost beat the champion?
+===============================
+
+Both models get the same folds and draws, so their difference is known better than either score.
+"""
 
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
@@ -13,3 +18,6 @@ comparison.summary()
 
 # Non-inferiority: XGBoost is at most 0.01 behind, with 95% confidence.
 comparison.difference("xgboost", "champion").require(at_least=-0.01)
+
+comparison.plot_forest(differences=True)
+comparison.plot_curve("roc")

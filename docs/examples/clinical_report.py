@@ -1,3 +1,10 @@
+"""
+A clinical validation report
+============================
+
+Simulated hospital visits, several per patient, with missing values and 5% events.
+"""
+
 from simulated_visits import load_visits
 from sklearn import compose, impute, linear_model, pipeline, preprocessing
 

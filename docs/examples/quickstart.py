@@ -1,4 +1,9 @@
-"""Three intervals, on data that ships with scikit-learn or is generated."""
+"""
+Three intervals
+===============
+
+Out of bag on two data sets that scikit-learn ships, then on held-out rows.
+"""
 
 from sklearn.datasets import load_breast_cancer, load_iris, make_classification
 from sklearn.model_selection import train_test_split

@@ -1,4 +1,9 @@
-"""Exit with 0 only if the model is shown to reach the accuracy given as an argument."""
+"""
+A release gate
+==============
+
+Exit with 0 only if the model is shown to reach the accuracy given as an argument.
+"""
 
 import sys
 

@@ -1,4 +1,9 @@
-"""How good is the winner of an XGBoost search?"""
+"""
+How good is a search's winner?
+==============================
+
+The search's own score is too kind, since the same rows chose the winner.
+"""
 
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV

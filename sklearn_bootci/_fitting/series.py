@@ -91,7 +91,10 @@ def run_backtest(plan: Plan, stores: Mapping[Any, Predictions]) -> dict[Any, Pre
         "backtest", rows, sampler, models, plan.options, given_splits=True, **counts
     )
     given = positions, plan.data.n_given
-    return {k: replace(own, given=given, methods=stores[k].methods) for k, own in pooled.items()}
+    return {
+        k: replace(own, given=given, methods=stores[k].methods, model_text=stores[k].model_text)
+        for k, own in pooled.items()
+    }
 
 
 def _forecasts(store: Predictions, fits: list[Fit]) -> tuple[Metrics, Responses, Any]:

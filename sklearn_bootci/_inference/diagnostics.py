@@ -16,7 +16,6 @@ from .distribution import Distributions, MetricInfo, ScoreDistribution
 # Beyond this share of undefined draws, the others are too biased a sample to trust.
 MOST_UNDEFINED = 0.5
 FEWEST_EVENTS = 3
-_MOST_LISTED = 5
 _CONSTANT = (
     "{} is the same in every draw, which is not certainty, so it has no bound. If it has a range, "
     "declare that with bounds=."
@@ -77,7 +76,7 @@ def _check_entries(entries: Distributions, rows: Rows) -> tuple[Distributions, l
     """One rare class must not cost the others their intervals, so refuse only if all are thin."""
     if all(np.isnan(own.estimate) or _is_thin(own) for own in entries.values()):
         name = next(iter(entries))
-        raise _refusal(name, f"Too few valid draws: {_listed(entries)} are mostly undefined", rows)
+        raise _refusal(name, f"Too few valid draws: {listed(entries)} are mostly undefined", rows)
     checked = dict(entries)
     for name, own in entries.items():
         if own.info.is_share and own.info.reads_labels:  # its count bounds it
@@ -86,21 +85,19 @@ def _check_entries(entries: Distributions, rows: Rows) -> tuple[Distributions, l
         elif _is_thin(own):
             checked[name] = replace(own, info=own.info._replace(has_bound=False))
     constant = [k for k, own in entries.items() if not (own.info.has_bound or _is_thin(own))]
-    notes = [_CONSTANT.format("Each of " * (len(constant) > 1) + _listed(constant))] * bool(
-        constant
-    )
+    notes = [_CONSTANT.format("Each of " * (len(constant) > 1) + listed(constant))] * bool(constant)
     if thin := [k for k, own in checked.items() if _is_thin(own) and not own.info.has_bound]:
-        notes.append(f"Too few draws have {_listed(thin)} for a bound.")
+        notes.append(f"Too few draws have {listed(thin)} for a bound.")
     n_failed = next(iter(entries.values())).design.n_failed_draws
     if lacking := [k for k, own in entries.items() if len(own.valid) + n_failed < len(own.scores)]:
         cause = cause_of_nan(lacking[0], rows)
-        notes.append(f"Some draws lack {_listed(lacking)} ({cause}); those scores are NaN.")
+        notes.append(f"Some draws lack {listed(lacking)} ({cause}); those scores are NaN.")
     return checked, notes
 
 
-def _listed(names: Collection[Hashable]) -> str:
-    rest = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
-    return ", ".join(map(str, islice(names, _MOST_LISTED))) + rest
+def listed(names: Collection[Hashable], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(map(str, islice(names, most))) + rest
 
 
 def cause_of_nan(name: Hashable, rows: Rows) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from math import hypot
 from typing import Any
 
@@ -11,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from .._typing import Array
 from .bias import allowances
-from .distribution import Distributions, Range, ScoreDistribution
+from .distribution import Design, Distributions, Range, ScoreDistribution
 from .intervals import interval
 from .variance import finite_mean, standard_error
 
@@ -24,6 +25,10 @@ _SIMULATIONS, _MOST_T_VALUES = (4_000, 20_000), 10**8
 def subtract(
     a: ScoreDistribution, b: ScoreDistribution, n_tests: float = 1.0, floor: float = 0.0
 ) -> ScoreDistribution:
+    if a.design.within_group != b.design.within_group:
+        # They share neither rows nor draws, so only their standard errors combine.
+        floor = max(floor, hypot(standard_error(a)[0], standard_error(b)[0]))
+        a, b = (_without_draws(own, len(a.scores), a.design) for own in (a, b))
     span = max(a.info.bounds.span, b.info.bounds.span)
     info = a.info._replace(
         bounds=Range(-span, span),
@@ -37,8 +42,17 @@ def subtract(
     theirs = b.arrays()
     fields: dict[str, Any] = {k: ours - theirs[k] for k, ours in a.arrays().items() if k in theirs}
     fields |= {"gain": a.gain - b.gain, "possible_gain": a.possible_gain - b.possible_gain}
-    fields |= {"info": info, "design": a.design, "is_difference": True, "n_tests": n_tests}
+    design = a.design._replace(data=" and ".join(dict.fromkeys([a.design.data, b.design.data])))
+    fields |= {"info": info, "design": design, "is_difference": True, "n_tests": n_tests}
     return ScoreDistribution(a.estimate - b.estimate, **fields)
+
+
+def _without_draws(own: ScoreDistribution, n_draws: int, design: Design) -> ScoreDistribution:
+    design = design._replace(mode="fixed", method="auto", within_group=True, is_short=False)
+    scores = np.full(n_draws, own.estimate)
+    return ScoreDistribution(
+        own.estimate, scores, own.info, design, possible_gain=own.possible_gain
+    )
 
 
 def agreement_floor(a: ScoreDistribution, b: ScoreDistribution, n_differing: int | None) -> float:
@@ -93,6 +107,8 @@ def equivalent_tests(members: Sequence[ScoreDistribution], *, pairs: bool) -> fl
     n_tests = len(members) * (len(members) - 1) // 2 if pairs else len(members)
     if n_tests <= 1:
         return 1.0
+    if len({member.design.within_group for member in members}) > 1:  # they share no draws
+        return float(n_tests)
     level = members[0].design.confidence_level
     draws = np.array([member.scores for member in members])
     draws = np.nan_to_num(draws - finite_mean(draws, axis=1)[:, None])
@@ -137,6 +153,10 @@ class Contrasts:
         return equivalent_tests(members, pairs=True) if self.adjust else 1.0
 
     def difference(self, a: Hashable, b: Hashable) -> ScoreDistribution:
+        found = self._subtract(a, b)
+        return replace(found, design=found.design._replace(compared=(str(a), str(b))))
+
+    def _subtract(self, a: Hashable, b: Hashable) -> ScoreDistribution:
         pair = self.members[a], self.members[b]
         if not self.stored:
             ours, theirs = self.checksums[a], self.checksums[b]
@@ -157,8 +177,23 @@ class Contrasts:
         """None if the metric has no direction, or no member has an estimate."""
         if self.greater_is_better is None:
             return None
-        pick = max if self.greater_is_better else min
-        return pick(self.judged, key=lambda name: self.members[name].estimate, default=None)
+        return self.ranked[0] if self.judged else None
+
+    @cached_property
+    def ranked(self) -> list[Hashable]:
+        """The members that have an estimate, the best first where the direction is known."""
+        sign = {True: -1, False: 1, None: 0}[self.greater_is_better]
+        return sorted(self.judged, key=lambda name: sign * self.members[name].estimate)
+
+    @property
+    def clearest(self) -> tuple[Hashable, Hashable] | None:
+        """The pair whose interval is furthest from 0 for its width, if any leaves 0 out."""
+        margins = {}
+        for pair in combinations(self.ranked, 2):
+            low, high = interval(self.difference(*pair))
+            if low > 0 or high < 0:
+                margins[pair] = min(abs(low), abs(high)) / (high - low)
+        return max(margins, key=margins.__getitem__, default=None)
 
     @property
     def tied(self) -> list[Hashable]:

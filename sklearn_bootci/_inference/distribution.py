@@ -1,6 +1,6 @@
 """The scores behind one interval: all that inference needs, and nothing that can fit."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -68,6 +68,10 @@ class MetricInfo(NamedTuple):
     lone_class_share: float = 0.0  # of an average over classes: those with one row or group
     is_weighted: bool = False
     is_entry: bool = False  # of a vector, a Series or a dict, whose other entries can do without it
+    # Whether groups that score alike leave less room for errors that none of them shows.
+    credits_agreement: bool = False
+    is_negated: bool = False  # whether a scorer has reversed a loss's sign
+    ideal: float | None = None  # where neither greater nor less is better
 
     @property
     def is_share(self) -> bool:
@@ -102,6 +106,8 @@ class Design(NamedTuple):
     given_splits: bool = False  # whether the folds are the user's own
     out_of_fold: bool = False  # whether fixed predictions came from cross-validation
     is_short: bool = False  # whether it made only the refits that the default rule needs
+    within_group: bool = False  # whether the rows of one group were drawn, in a run of groups
+    compared: Sequence[str] = ()  # for a difference, the first minus the second
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +174,7 @@ class ScoreDistribution:
         return self if has_bound else replace(self, info=self.info._replace(has_bound=False))
 
 
-Distributions: TypeAlias = Mapping[Hashable, ScoreDistribution]
+Distributions: TypeAlias = Mapping[Any, ScoreDistribution]
 
 
 class Selection(NamedTuple):

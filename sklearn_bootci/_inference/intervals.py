@@ -1,7 +1,7 @@
 """Interval formulas. Each maps a score distribution and one tail's error rate to two bounds."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
@@ -47,19 +47,30 @@ def _auto(distribution: ScoreDistribution, tail: float) -> Bounds:
     return low, high
 
 
+def scale_of(distribution: ScoreDistribution) -> Literal["linear", "wilson", "bca", "log"]:
+    info, is_statistic = distribution.info, distribution.design.mode == "statistic"
+    if distribution.is_difference:
+        return "linear"
+    if info.is_share:
+        return "wilson"
+    if is_statistic and distribution.jackknife is not None and distribution.varies:
+        return "bca"
+    return "log" if np.isfinite(info.bounds).any() else "linear"
+
+
 def _on_its_scale(distribution: ScoreDistribution, tail: float) -> Bounds:
     """Give the estimate ± t * se, on the scale that suits the score's range."""
     estimate, info, design = distribution.estimate, distribution.info, distribution.design
     (low, high), (se, df) = info.bounds, standard_error(distribution)
-    z = -ndtri(tail)
+    z, scale = -ndtri(tail), scale_of(distribution)
     se *= stdtrit(df, tail) / -z if z else 1.0  # so that z * se is t * se
     if distribution.is_difference:
         return estimate - z * se, estimate + z * se
-    if info.is_share:
+    if scale == "wilson":
         span = high - low
         bounds = _wilson((estimate - low) / span, se / span, info, z)
         return low + span * bounds[0], low + span * bounds[1]
-    if design.mode == "statistic" and distribution.jackknife is not None and distribution.varies:
+    if scale == "bca":
         # BCa's corrections go astray where a statistic is not smooth, so take in the percentiles.
         bca, plain = _bca(distribution, tail), _percentile(distribution, tail)
         both = min(bca[0], plain[0]), max(bca[1], plain[1])
@@ -68,7 +79,7 @@ def _on_its_scale(distribution: ScoreDistribution, tail: float) -> Bounds:
         sd = np.sqrt(design.variance_scale * finite_variance(distribution.scores))
         low, high = estimate + se / sd * arms
         return low, high
-    if np.isfinite(low) or np.isfinite(high):  # the log of the distance from the nearer end
+    if scale == "log":  # of the distance from the nearer end
         end, sign = (low, 1) if estimate - low <= high - estimate else (high, -1)
         loss = sign * (estimate - end)
         cost = info.error_cost if loss > 0 else max(info.error_cost, *info.edge_costs)
@@ -96,13 +107,17 @@ def _steady_part(loss: float, distribution: ScoreDistribution) -> float:
     return max(loss - se * (df / 2) ** 0.5, 0.0)
 
 
+def _wilson_size(p: float, se: float, info: MetricInfo) -> float:
+    # n = p(1 - p) / se², with 1 / rows added above and 1 / (rows * units) below, so that
+    # it is still n for a binomial share, and is the number of units at p = 0 or 1.
+    return (p * (1 - p) + 1 / info.n_rows) / (se**2 + 1 / info.n_rows / info.n_units)
+
+
 def _wilson(p: float, se: float, info: MetricInfo, z: float) -> Bounds:
     if not info.n_rows:
         return 0.0, 1.0
     p = min(max(p, 0.0), 1.0)
-    # n = p(1 - p) / se², with 1 / rows added above and 1 / (rows * units) below, so that
-    # it is still n for a binomial share, and is the number of units at p = 0 or 1.
-    n = (p * (1 - p) + 1 / info.n_rows) / (se**2 + 1 / info.n_rows / info.n_units)
+    n = _wilson_size(p, se, info)
 
     def lower(p: float) -> float:
         c = z**2 / n
@@ -119,7 +134,10 @@ def _wilson(p: float, se: float, info: MetricInfo, z: float) -> Bounds:
 def _log_scale(loss: float, se: float, cost: float, info: MetricInfo, z: float) -> Bounds:
     """Give loss * exp(± z se / loss), with room above for errors that no row shows."""
     factor = np.exp(z * min(se / loss, 3.0)) if loss > 0 else 1.0  # capped for a loss near 0
-    unseen = cost * z * abs(z) / (info.n_units + z**2)  # Wilson's bound for 0 of n, times cost
+    n = info.n_units
+    if cost and info.credits_agreement and 0 < n < info.n_rows:
+        n = max(n, min(_wilson_size(min(loss / cost, 0.5), se / cost, info), info.n_rows))
+    unseen = cost * z * abs(z) / (n + z**2)  # Wilson's bound for 0 of n, times cost
     return loss / factor, max(loss * factor, loss + z * se, loss + unseen)
 
 

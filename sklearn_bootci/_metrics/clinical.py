@@ -8,8 +8,9 @@ from .._typing import Array
 from .kernels.base import Kernel
 from .kernels.confusion import Overlap
 from .kernels.curves import SensitivityAtSpecificity
-from .kernels.probability import NetBenefit
+from .kernels.probability import ObservedToExpected
 from .kernels.recalibration import Recalibration
+from .kernels.thresholds import NetBenefit
 
 
 def _is_positive(labels: Any, pos_label: Any) -> Array:
@@ -55,4 +56,10 @@ def calibration_intercept(
 def net_benefit(
     y: Any, risk: Any, *, threshold: float, pos_label: Any = 1, sample_weight: Any = None
 ) -> float:
-    return _score(NetBenefit(1, threshold), y, risk, pos_label, sample_weight)
+    return _score(NetBenefit(1, (threshold,)), y, risk, pos_label, sample_weight)
+
+
+def observed_to_expected(
+    y: Any, risk: Any, *, pos_label: Any = 1, sample_weight: Any = None
+) -> float:
+    return _score(ObservedToExpected(1), y, risk, pos_label, sample_weight)

@@ -103,6 +103,7 @@ class MetricSpec:
     routes: Mapping[str, str] = field(default_factory=dict)  # its parameters -> their metadata
     kernel: Kernel | None = None
     positive: int | None = None
+    ideal: float | None = None
     is_share: bool = False  # whether it is known to lie in a finite range, as a share of rows does
     ranks: bool = False  # whether standardised responses can stand in for the raw ones
     needs_two_classes: bool = False

@@ -18,6 +18,7 @@ from .called import scores_of
 from .declaration import MetricSpec
 from .extremes import surprises, unseen_moves
 from .kernels.confusion import PairKernel
+from .kernels.thresholds import OutcomeRate
 from .weighted import in_subgroup, score_once, weighted_score
 
 # An extreme value is an edge if this many draws, and this share of them, take it.
@@ -35,11 +36,12 @@ def describe(
     rows = predicted.rows
     everything, weights = np.ones(len(rows), dtype=bool), metric.weights(rows)
     n_rows, n_units = (effective_size(everything, weights, units) for units in (None, rows.groups))
-    on_labels = (rows.has_labels or isinstance(metric.kernel, PairKernel)) and set(
-        metric.reads
-    ) == {("predict",)}
+    on_labels = rows.has_labels or isinstance(metric.kernel, PairKernel)
+    on_labels &= set(metric.reads) == {("predict",)}
+    on_labels |= isinstance(metric.kernel, OutcomeRate)
     info = MetricInfo(bounds, metric.greater_is_better, n_units, n_rows, n_units, 0.0, on_labels)
     info = info._replace(is_weighted=weights is not None, is_entry=metric.has_entries)
+    info = info._replace(is_negated=metric.sign < 0, ideal=metric.ideal, credits_agreement=True)
     if not len(rows):  # a subgroup that the user's splits never score
         return [info] * len(metric.names)
     if stratified:

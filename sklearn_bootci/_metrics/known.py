@@ -19,9 +19,10 @@ from .kernels.confusion import Agreement, BalancedAccuracy, LikelihoodRatio, Ove
 from .kernels.contingency import Clusters
 from .kernels.curves import SensitivityAtSpecificity
 from .kernels.means import DevianceExplained, RegressionError, VarianceExplained
-from .kernels.probability import Brier, Hinge, LogLoss, NetBenefit, ProbabilitySkill, TopK
+from .kernels.probability import Brier, Hinge, LogLoss, ObservedToExpected, ProbabilitySkill, TopK
 from .kernels.quantiles import ErrorQuantile, PinballExplained
 from .kernels.recalibration import Recalibration
+from .kernels.thresholds import NetBenefit
 
 PREDICT, PROBA, SCORES = ("predict",), ("predict_proba",), ("decision_function", "predict_proba")
 SHARE, CORRELATION = Range(0.0, 1.0), Range(-1.0, 1.0)
@@ -38,6 +39,7 @@ class Known(NamedTuple):
     kernel: Callable[..., Kernel | None]
     ranks: bool = False  # whether only the order of the rows matters, within each class's scores
     tables: bool = False  # whether the kernel covers a multilabel or multioutput target
+    ideal: float | None = None  # of a metric for which neither greater nor less is better
 
     def range(self, target: Target, options: Mapping[str, Any]) -> Range:
         if options.get("normalize") is False:  # a sum in place of a mean
@@ -62,8 +64,8 @@ def _brier_range(t: Target, options: Mapping[str, Any]) -> Range:
     return Range(0.0, _brier(t, options.get("scale_by_half", "auto")).most)
 
 
-def _benefit_range(t: Target, options: Mapping[str, Any]) -> Range:
-    return Range(-options["threshold"] / (1 - options["threshold"]), 1.0)
+def benefit_range(threshold: float) -> Range:
+    return Range(-threshold / (1 - threshold), 1.0)
 
 
 def _matrix_range(t: Target, options: Mapping[str, Any]) -> Range:
@@ -148,10 +150,15 @@ KNOWN: dict[Any, Known] = {
     skm.log_loss: _proba(False, NON_NEGATIVE, lambda t: LogLoss(), tables=True),
     skm.brier_score_loss: _proba(False, _brier_range, _brier),
     skm.d2_log_loss_score: _proba(True, AT_MOST_ONE, lambda t: ProbabilitySkill(LogLoss())),
-    clinical.calibration_slope: _slope(lambda t: Recalibration(t.binary(), True)),
-    clinical.calibration_intercept: _slope(lambda t: Recalibration(t.binary(), False)),
+    clinical.calibration_slope: _slope(lambda t: Recalibration(t.binary(), True), ideal=1),
+    clinical.calibration_intercept: _slope(lambda t: Recalibration(t.binary(), False), ideal=0),
+    clinical.observed_to_expected: _proba(
+        None, NON_NEGATIVE, lambda t: ObservedToExpected(t.binary()), ideal=1
+    ),
     clinical.net_benefit: _proba(
-        True, _benefit_range, lambda t, threshold: NetBenefit(t.binary(), threshold)
+        True,
+        lambda t, options: benefit_range(options["threshold"]),
+        lambda t, threshold: NetBenefit(t.binary(), (threshold,)),
     ),
     skm.coverage_error: _by_row(False, NON_NEGATIVE, partial(of_rows, row_scores.coverage)),
     skm.label_ranking_loss: _by_row(False, SHARE, partial(of_rows, row_scores.ranking_loss)),

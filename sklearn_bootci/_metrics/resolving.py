@@ -21,6 +21,11 @@ from .kernels.composite import Total
 from .kernels.means import MeanKernel
 from .known import PREDICT, Known
 
+ONE_IS_POSITIVE = (
+    "Like scikit-learn, this takes 1 as the positive class of {}. To choose, set pos_label, or "
+    "recode y as True and False."
+)
+
 
 def resolve(metric: MetricSpec, rows: Rows, unweighted: bool = False) -> MetricSpec:
     name, known, counts = str(metric.names[0]), metric.known, rows.class_counts()
@@ -75,6 +80,7 @@ def _resolve_known(metric: MetricSpec, known: Known, rows: Rows) -> MetricSpec:
     ranks = known.ranks and (rows.is_binary or is_by_class)
     is_macro = metric.function is balanced_accuracy_score or _average(metric) == "macro"
     metric = replace(metric, kernel=kernel, ranks=ranks, is_macro=is_macro, known=None)
+    metric = replace(metric, ideal=None if known.ideal is None else metric.sign * known.ideal)
     listed = np.ravel([] if (own := metric.options.get("labels")) is None else own).tolist()
     names = rows.names + [label for label in listed if label not in labels]
     if kernel is None or (entries := kernel.entries(names)) is None:
@@ -112,8 +118,7 @@ def _positive_class(metric: MetricSpec, rows: Rows) -> int | None:
             "pos_label, as in make_scorer(f1_score, pos_label=...) or scorers.npv(pos_label=...)."
         )
     if named is None and metric.known and labels[0] == label:
-        message = f"{name} takes 1 as the positive class of {labels}, as scikit-learn does."
-        warnings.warn(f"{message} Set its pos_label to choose.", BootstrapWarning, stacklevel=2)
+        warnings.warn(ONE_IS_POSITIVE.format(labels), BootstrapWarning, stacklevel=2)
     return labels.index(label)
 
 

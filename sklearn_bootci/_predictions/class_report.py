@@ -1,5 +1,6 @@
 """The metrics and the layout of scikit-learn's classification report."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,11 +15,18 @@ _COLUMNS = {"precision": precision_score, "recall": recall_score, "f1": f1_score
 
 class ReportRow(NamedTuple):
     label: str
-    metrics: tuple[str | None, ...]  # the names of its precision, recall and F1
-    support: float
+    metrics: Sequence[str | None]  # the name of the score in each column
+    size: float
 
 
-def plan_report(store: Predictions) -> tuple[dict[str, Any], list[ReportRow]]:
+class Report(NamedTuple):
+    """Scores laid out as a table. ``header`` names the labels, each column and the counts."""
+
+    header: Sequence[str]
+    rows: Sequence[ReportRow]
+
+
+def plan_report(store: Predictions) -> tuple[dict[str, Any], Report]:
     """Give the ``scoring`` of a report, and the rows that show it."""
     rows, responses, _ = store.centre().distinct()
     if not (rows.has_labels or rows.labels):
@@ -48,4 +56,4 @@ def plan_report(store: Predictions) -> tuple[dict[str, Any], list[ReportRow]]:
         own = {f"{k}_{average}": partial(f, average=average) for k, f in _COLUMNS.items()}
         scoring |= own
         report.append(ReportRow(f"{average} avg", tuple(own), total))
-    return scoring, report
+    return scoring, Report(("", "precision", "recall", "f1-score", "support"), report)

@@ -1,14 +1,17 @@
 """Other metrics on a run's kept predictions, and those predictions as the user knows them."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._data.labels import encode, is_continuous
-from .._data.responses import METHODS
-from .._inference.distribution import Distributions
+from .._data.responses import METHODS, ResponseMethods
+from .._inference.distribution import Distributions, Range
 from .._metrics.declaration import Metrics, MetricSpec
+from .._metrics.kernels.base import Kernel
+from .._metrics.known import SCORES
 from .._metrics.parsing import resolve_metrics
 from .._metrics.trial import try_metrics, with_totals
 from .fixed_scores import FixedScores
@@ -27,6 +30,19 @@ def rescored(
         else FixedScores([store]).distributions(n_draws)[0]
     )
     return store, found
+
+
+def of_kernel(
+    store: Predictions,
+    names: Iterable[Hashable],
+    kernel: Kernel,
+    reads: ResponseMethods,
+    bounds: Range,
+) -> MetricSpec:
+    """Make a metric that has no function, and is weighted as the run's first is."""
+    routes = {k: v for k, v in store.metrics[0].routes.items() if k == "sample_weight"}
+    metric = MetricSpec(tuple(names), None, (reads,), bounds, routes=routes, kernel=kernel)
+    return replace(metric, is_share=bounds.span < np.inf, ranks=reads == SCORES)
 
 
 def read_scoring(store: Predictions, scoring: Any) -> tuple[Predictions, Metrics]:

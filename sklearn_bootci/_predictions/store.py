@@ -74,6 +74,8 @@ class Predictions:
     saved: Any = None  # how predictions that came without a model were read
     series: Any = None  # a pandas target, whose index a function may use
     notes: tuple[str, ...] = ()  # on the fits
+    model_text: str = ""  # the estimator, for a report
+    n_training_rows: int = 0  # if they are not the scored ones
 
     def __post_init__(self) -> None:
         # From here on, groups are the sampler's units, and positions are among these rows.
@@ -149,8 +151,9 @@ class Predictions:
         size = sum({id(array): getattr(array, "nbytes", 0) for array in arrays}.values())
         n_repeats, n_draws = self.capacity() if self.draws else (0, size <= STORE_BYTES)
         for metric in self.metrics:
-            function = wrap_non_picklable_objects(partial(metric.function, **metric.options))
-            function = None if metric.needs_X else function  # it cannot be called without X
+            function = None  # one that needs X cannot be called again
+            if metric.function is not None and not metric.needs_X:
+                function = wrap_non_picklable_objects(partial(metric.function, **metric.options))
             metrics.append(replace(metric, function=function, options={}))
         folds = self.folds[: n_repeats * self.fits_per_repeat]
         fits: Any = {"folds": folds, "draws": self.draws[:n_draws], "notes": notes}

@@ -21,6 +21,7 @@ def upgrade_result(data: Json) -> Json:
         info = {
             "bounds": basis["limits"],
             "greater_is_better": not basis["is_loss"],
+            "is_negated": basis["limits"][1] == 0 and not basis["is_loss"],
             "n_rows": basis["rows_counted"],
             "n_units": basis["units_counted"],
             "error_cost": basis["miss"],

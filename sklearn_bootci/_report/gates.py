@@ -12,7 +12,8 @@ from .._inference.distribution import Distributions, ScoreDistribution
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
 from ..exceptions import BootstrapWarning, RequirementError
-from .tables import percent
+from .rounding import percent
+from .sentences import pair_of
 
 FEWEST_VALID_DRAWS = 50
 
@@ -48,7 +49,8 @@ def _judge(name: Hashable, distribution: ScoreDistribution, side: str, limit: fl
         # A scorer that reads the model cannot be rescored, so it has only its refits.
         n_folds = 0 if distribution.folds is None else int(np.isfinite(distribution.folds).sum())
         n_valid = max(distribution.n_rescored, n_valid + n_folds)
-    name = f"The difference in {name}" if distribution.is_difference else name
+    if distribution.is_difference:
+        name = f"The difference in {name}{pair_of(distribution)}"
     alternative = "greater" if side == "at least" else "less"
     bound = interval(distribution, alternative=alternative)[alternative == "less"]
     opening = f"{name} is not shown to be {side} {limit:g}"

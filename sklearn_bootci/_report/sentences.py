@@ -1,11 +1,15 @@
-"""What an interval is for, and how it was made, in words."""
+"""What an interval is for, and what to beware of, in words."""
 
 from math import isnan
 
-from .._inference.bias import allowances
-from .._inference.distribution import Distributions, ScoreDistribution
+from .._inference.diagnostics import listed
+from .._inference.distribution import Distributions, ScoreDistribution, Selection
+from .._inference.intervals import interval
 from .._inference.variance import MOST_MEASURED, standard_error
-from .tables import percent
+from .._predictions.curves import CURVES, available_curves, has_classes
+from .._predictions.store import Predictions
+from .facts import Facts
+from .rounding import percent, rounded
 
 _ALL_ROWS = "the score on new data of the model fitted on all rows"
 _TARGETS = {
@@ -20,68 +24,43 @@ _TARGETS = {
         "which carries over to later periods only if nothing drifts"
     ),
 }
-_PROCEDURES = {
-    "out_of_bag": (
-        "Performance was estimated by {folds}, with {data}{halves}. The whole modelling procedure "
-        "was also refitted on {draws} bootstrap draws of {resampled}, each scored on the rows "
-        "that it left out."
-    ),
-    "out_of_fold": (
-        "Performance was estimated from cross-validated predictions for {data}, and recomputed on "
-        "{draws} bootstrap draws of {resampled}."
-    ),
-    "held_out": (
-        "Performance was estimated on held-out data ({data}). The whole modelling procedure "
-        "was refitted on {draws} bootstrap draws of {resampled} from the training data, each "
-        "scored on a fresh draw of the held-out data."
-    ),
-    "fixed": (
-        "Performance of the fixed model was estimated on {data}, and recomputed on {draws} "
-        "bootstrap draws of {resampled}."
-    ),
-    "backtest": (
-        "Performance was estimated by a backtest of {n_backtest_splits} splits, each trained "
-        "only on earlier data. Their forecasts ({data}) were pooled, and scored again on {draws} "
-        "bootstrap draws of {resampled}."
-    ),
-    "statistic": (
-        "The statistic was computed on {data}, and on {draws} bootstrap draws of {resampled}."
-    ),
-    "search": (
-        "Performance of the selected model was estimated by bootstrap bias-corrected "
-        "cross-validation on {data}: on each of {draws} draws of {resampled}, the selection was "
-        "repeated on out-of-fold predictions and its winner scored on the rows left out."
-    ),
+_VALIDATIONS = {
+    "out_of_bag": "internal, by cross-validation and the bootstrap",
+    "out_of_fold": "internal, from cross-validated predictions",
+    "held_out": "on held-out rows",
+    "fixed": "of a fixed model, on the rows given",
+    "statistic": "of a statistic",
+    "search": "internal, by bias-corrected cross-validation",
+    "backtest": "by a backtest",
 }
-_HALVES = ", and extrapolated to the full sample from fits on random halves of it"
-_TEXTBOOK_RULES = {
-    "percentile": "are percentiles of the draws",
-    "basic": "are basic (reverse percentile) bootstrap intervals",
-    "normal": "are normal intervals from the standard deviation of the draws",
-    "corrected_t": "are Nadeau and Bengio's corrected t intervals over the folds",
-    "bca": "are bias-corrected and accelerated (BCa) bootstrap intervals",
+CAPTIONS = {
+    "roc": "Sensitivity at each false positive rate.",
+    "precision_recall": "Precision at each recall. Chance is the prevalence.",
+    "calibration": "The share of events at each predicted risk, over the risks' distribution.",
+    "decision": "The net benefit of acting on risks at or above each threshold.",
+    "regression": "The mean outcome at each prediction, over the predictions' distribution.",
+    "differences": "A difference is clear where its interval leaves out the dashed line.",
+    "errors": "How far single rows fall from their predictions, without weights.",
 }
-_FOR_STATISTICS = (
-    "span the percentile and the bias-corrected and accelerated intervals, widened by Student's t "
-    "(Wilson intervals for shares; t intervals for blocks)"
-)
-_SCALES = ", on the Wilson scale for bounded metrics and the log scale for losses"
-_FLOOR = (
-    "Differences are paired on shared draws; where models disagree on few independent units, the "
-    "standard error is raised to allow for disagreements that were not sampled."
-)
 
 
-def _kind(distribution: ScoreDistribution) -> str:
+def kind_of(distribution: ScoreDistribution) -> str:
     return "out_of_fold" if distribution.design.out_of_fold else distribution.design.mode
+
+
+def pair_of(difference: ScoreDistribution) -> str:
+    compared = difference.design.compared
+    return " ({!r} minus {!r})".format(*compared) if compared else ""
 
 
 def purpose(distributions: Distributions) -> str:
     first = next(iter(distributions.values()))
     design, subject = first.design, "The" if len(distributions) == 1 else "Each"
-    target = (
-        "the difference in score on new data" if first.is_difference else _TARGETS[_kind(first)]
-    )
+    target = _TARGETS[kind_of(first)]
+    if first.is_difference:
+        target = f"the difference in score on new data{pair_of(first)}"
+    if design.within_group:
+        target += ", within the same group: it describes that site, not a new one"
     data = f"{design.data}, held out," if design.mode == "held_out" else design.data
     return (
         f"{subject} {percent(design.confidence_level)} interval is for {target}; it rests on "
@@ -96,7 +75,7 @@ def weighting(distributions: Distributions) -> list[str]:
     return [f"The scores are weighted for {', '.join(names)} only."] if names else []
 
 
-def lasting_dependence(distributions: Distributions) -> list[str]:
+def _lasting_dependence(distributions: Distributions) -> list[str]:
     design = next(iter(distributions.values())).design
     if design.reach <= MOST_MEASURED * design.block_length:
         return []
@@ -106,7 +85,7 @@ def lasting_dependence(distributions: Distributions) -> list[str]:
     ]
 
 
-def heavy_tails(distributions: Distributions) -> list[str]:
+def _heavy_tails(distributions: Distributions) -> list[str]:
     """Name the scores that one unseen row could move by more than their standard error."""
     names = [
         str(name)
@@ -117,68 +96,52 @@ def heavy_tails(distributions: Distributions) -> list[str]:
         return []
     unit = next(iter(distributions.values())).design.unit
     return [
-        f"A few extreme {unit} carry much of {', '.join(names)}. The default interval allows for "
+        f"A few extreme {unit} carry much of {listed(names)}. The default interval allows for "
         "one more, but so heavy a tail can still make it too narrow."
     ]
 
 
-def methods_paragraph(distributions: Distributions, compared: bool = False) -> str:
-    first = next(iter(distributions.values()))
-    design, (n_repeats, n_folds) = (
-        first.design,
-        (0, 0) if first.folds is None else first.folds.shape,
-    )
-    folds = f"{n_repeats} repeats of " * (n_repeats > 1) + f"{n_folds}-fold cross-validation"
-    if design.given_splits:
-        folds = f"validation on {n_repeats * n_folds} prespecified split" + "s" * (n_folds > 1)
-    halves = _HALVES * any(own.halves is not None for own in distributions.values())
-    counts = {"folds": folds, "halves": halves, "draws": f"{len(first.scores):,}"}
-    rule = _TEXTBOOK_RULES.get(design.method) or _default_rule(first)
-    sentences = [
-        _PROCEDURES[_kind(first)].format(**counts, **design._asdict()),
-        *weighting(distributions),
-        f"The {percent(design.confidence_level)} confidence intervals {rule}.",
-    ]
-    if design.method == "auto":
-        sentences += _extensions(distributions)
-        sentences += [_FLOOR] if compared or first.is_difference else []
-    elif compared or first.is_difference:
-        sentences.append("Differences are paired on shared draws.")
-    versions = ", ".join(f"{name} {version}" for name, version in design.versions.items())
-    return " ".join([*sentences, f"Computations used {versions}, with seed {design.seed}."])
+def caveats(distributions: Distributions) -> list[str]:
+    return _heavy_tails(distributions) + _lasting_dependence(distributions)
 
 
-def _default_rule(first: ScoreDistribution) -> str:
-    if first.design.mode == "statistic":
-        return _FOR_STATISTICS
-    spread = "use the standard deviation of the draws as the standard error"
-    if first.redrawn is not None and first.design.mode == "held_out":
-        spread = "add the variance between refits to that over draws of the held-out data"
-    elif first.redrawn is not None:
-        spread = (
-            "use the bootstrap standard error of the out-of-fold predictions, enlarged for the "
-            "dependence between folds and bounded below by the spread of the refits"
-        )
-    elif _kind(first) in ("out_of_bag", "out_of_fold", "search"):
-        spread += ", scaled to the full sample and enlarged for the dependence between folds"
-    return f"{spread}, with Student's t{'' if first.is_difference else _SCALES}"
-
-
-def _is_extended(distribution: ScoreDistribution) -> bool:
-    return max(allowances(distribution)) > 0.1 * standard_error(distribution)[0]
-
-
-def _extensions(distributions: Distributions) -> list[str]:
-    biased = [str(name) for name, own in distributions.items() if _is_extended(own)]
-    tailed = [str(name) for name, own in distributions.items() if own.info.unseen_move]
+def within_groups(subgroups: Distributions) -> list[str]:
+    if not (names := [name for name, own in subgroups.items() if own.design.within_group]):
+        return []
+    subject = "Each subgroup" if len(names) == len(subgroups) else listed(names)
+    subject = "Each of " * (1 < len(names) < len(subgroups)) + subject
     return [
-        sentence.format(", ".join(names))
-        for names, sentence in (
-            (biased, "For {}, a bound was extended by the estimate's possible bias."),
-            (
-                tailed,
-                "For {}, the bound on the side of the longer tail allows for an unseen extreme.",
-            ),
-        )
-        if names
+        f"{subject} lies within one group, such as a site. Its interval comes from its own rows, "
+        "taken to be independent, and describes that site, not a new one."
     ]
+
+
+def of_search(
+    distributions: Distributions, selection: Selection | None, as_published: bool = False
+) -> list[str]:
+    if selection is None:
+        return []
+    name, first = next(iter(distributions.items()))
+    best = next(iter(selection.best_scores.values()))
+    best, (low, high) = -best if as_published and first.info.is_negated else best, interval(first)
+    wins = f"Its winner won {selection.win_rates[selection.best_index]:.0%} of the draws."
+    return [f"The search itself reported {rounded(best, high - low)} for {name}. {wins}"]
+
+
+def validation(first: ScoreDistribution, facts: Facts) -> Facts:
+    """Add the kind of validation. A result without facts still knows what it rests on."""
+    design = first.design
+    compared = [("Difference", " minus ".join(design.compared))] * bool(design.compared)
+    return [
+        *compared,
+        *(facts or [("Data", design.data)]),
+        ("Validation", _VALIDATIONS[kind_of(first)]),
+    ]
+
+
+def curve_hint(store: Predictions | None) -> list[str]:
+    """Say why a classifier's report lacks curves."""
+    if store is None or not has_classes(store) or available_curves(store) == CURVES:
+        return []
+    missing = "Calibration and decision curves" if available_curves(store) else "Curves"
+    return [f"{missing} need predicted probabilities, which this run did not keep."]

@@ -3,19 +3,69 @@
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
 from math import floor, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._inference import variance
 from .._inference.differences import Contrasts, p_value
 from .._inference.distribution import Distributions, ScoreDistribution, Selection
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
-from .._predictions.class_report import ReportRow
-from .sentences import heavy_tails, lasting_dependence, purpose, weighting
-from .tables import Block, Caption, Grid, Line, rounded
+from .._predictions.class_report import Report
+from .displays import Panel
+from .rounding import Line, count_cell
+from .sentences import caveats, of_search, purpose, weighting, within_groups
+from .tables import Block, Caption, Grid
 
 # With more members than this, summaries show only the differences from one of them.
 _MOST_FOR_ALL_PAIRS = 4
+
+
+class Compared(NamedTuple):
+    """All that a comparison shows. ``member`` is "model" or "subgroup"."""
+
+    by_metric: Mapping[Hashable, Contrasts]
+    member: str
+    counts: Mapping[Hashable, Mapping[str, int]]
+    notes: Sequence[str]
+
+    @property
+    def firsts(self) -> Distributions:
+        return {metric: next(iter(own.members.values())) for metric, own in self.by_metric.items()}
+
+    @property
+    def each(self) -> dict[tuple[Hashable, Hashable], ScoreDistribution]:
+        return {(m, k): own for m, c in self.by_metric.items() for k, own in c.members.items()}
+
+    @property
+    def order(self) -> list[Hashable]:
+        """Models go by the first metric that has a direction."""
+        every = list(self.by_metric.values())
+        return self.order_by(next((own for own in every if own.best is not None), every[0]))
+
+    def order_by(self, contrasts: Contrasts) -> list[Hashable]:
+        ranked = contrasts.ranked if self.member == "model" else []
+        return list(dict.fromkeys([*ranked, *contrasts.members]))
+
+    @property
+    def is_adjusted(self) -> bool | None:
+        """None if there is one pair at most."""
+        has_pairs = [own.adjust for own in self.by_metric.values() if len(own.judged) > 2]
+        return has_pairs[0] if has_pairs else None
+
+    @property
+    def family(self) -> tuple[Distributions, bool]:
+        return next(iter(self.by_metric.values())).members, bool(self.is_adjusted)
+
+    def lines(self, metric: Hashable) -> list[Line]:
+        contrasts = self.by_metric[metric]
+        return [
+            line(contrasts.members[name], self.counts.get(name), **{self.member: name})
+            for name in self.order_by(contrasts)
+        ]
+
+    def differences(self, metric: Hashable) -> list[Line]:
+        pairs = pairs_to_show(contrasts := self.by_metric[metric])
+        return [line(contrasts.difference(a, b), difference=f"{a} − {b}") for a, b in pairs]
 
 
 def standard_error(distribution: ScoreDistribution) -> float:
@@ -41,68 +91,77 @@ def records(distributions: Distributions, **labels: Hashable) -> list[dict[str, 
     ]
 
 
+def panels_by_scale(distributions: Distributions) -> list[Panel]:
+    """Shares go together, and so do the entries of one vector. Any other metric stands alone."""
+    scales: dict[Hashable, list[Line]] = {}
+    for name, own in distributions.items():
+        is_share = (
+            own.info.bounds.span <= 2 and own.info.bounds.high == 1 and not own.info.is_negated
+        )
+        is_share &= own.info.bounds.low in (0, -1) and own.info.greater_is_better is not False
+        scale = None if is_share else str(name).partition("[")[0] if own.info.is_entry else name
+        scales.setdefault(scale, []).append(line(own, metric=name))
+    return [Panel("estimate", lines) for lines in scales.values()]
+
+
 def result_summary(
-    distributions: Distributions, selection: Selection | None, report: Sequence[ReportRow] = ()
+    distributions: Distributions, selection: Selection | None, report: Report | None
 ) -> list[Block]:
     lines = [line(own, metric=name) for name, own in distributions.items()]
-    about = [purpose(distributions), *weighting(distributions)]
-    caveats = heavy_tails(distributions) + lasting_dependence(distributions)
-    if selection is None:
-        return [_class_report(lines, report) if report else lines, *about, *caveats]
-    name = next(iter(distributions))
-    best = rounded(selection.best_scores[name], lines[0].high - lines[0].low)
-    wins = f"Its winner won {selection.win_rates[selection.best_index]:.0%} of the draws."
-    reported = f"The search itself reported {best} for {name}. {wins}"
-    return [lines, *about, reported, *caveats]
-
-
-def _class_report(lines: Sequence[Line], report: Sequence[ReportRow]) -> Grid:
-    narrowest = min((own.high - own.low for own in lines if own.high > own.low), default=1)
-    decimals = max(2, -floor(log10(narrowest)))
-    cells: dict[Any, str] = {
-        own.labels["metric"]: "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format(decimals, *own[1:4])
-        for own in lines
-    }
-    body = [
-        [label, *(cells.get(name, "") for name in metrics), f"{support:,.2f}".removesuffix(".00")]
-        for label, metrics, support in report
+    about = [
+        purpose(distributions),
+        *weighting(distributions),
+        *of_search(distributions, selection),
     ]
-    return Grid([["", "precision", "recall", "f1-score", "support"], *body])
+    return [_laid_out(lines, report) if report else lines, *about, *caveats(distributions)]
 
 
-def member_lines(contrasts: Contrasts, member: str, counts: Mapping[Hashable, Any]) -> list[Line]:
-    return [line(own, counts.get(k), **{member: k}) for k, own in contrasts.members.items()]
+def _laid_out(lines: Sequence[Line], report: Report) -> Grid:
+    """Round each column to the first digit of its narrowest interval, and at least two places."""
+    by_name, columns = {own.labels["metric"]: own for own in lines}, []
+    for names in zip(*(row.metrics for row in report.rows), strict=True):
+        found = [by_name.get(name) for name in names]
+        narrowest = min(
+            (own.high - own.low for own in found if own and own.high > own.low), default=1
+        )
+        form = "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format
+        decimals = max(2, -floor(log10(narrowest)))
+        columns.append([form(decimals, *own[1:4]) if own else "" for own in found])
+    rows = zip(report.rows, *columns, strict=True)
+    return Grid(
+        [[*report.header], *([row.label, *cells, count_cell(row.size)] for row, *cells in rows)]
+    )
 
 
-def comparison_summary(
-    by_metric: Mapping[Hashable, Contrasts], member: str, counts: Mapping[Hashable, Any]
-) -> list[Block]:
-    """``member`` is "model" or "subgroup"."""
+def pairs_to_show(contrasts: Contrasts) -> list[tuple[Hashable, Hashable]]:
+    """The better of each pair comes first, where the direction is known."""
+    if len(names := contrasts.ranked) > _MOST_FOR_ALL_PAIRS:
+        return [(names[0], name) for name in names[1:]]
+    return list(combinations(names, 2))
+
+
+def comparison_summary(compared: Compared) -> list[Block]:
     blocks: list[Block] = []
-    for metric, contrasts in by_metric.items():
-        names = contrasts.judged
-        pairs = list(combinations(names, 2))
-        if len(names) > _MOST_FOR_ALL_PAIRS:
-            reference = names[0] if contrasts.greater_is_better is None else contrasts.best
-            pairs = [(reference, name) for name in names if name != reference]
-        differences = [line(contrasts.difference(a, b), difference=f"{a} − {b}") for a, b in pairs]
-        blocks += [Caption(metric), member_lines(contrasts, member, counts), differences]
-        if member == "model":
-            blocks.append(_standing(metric, contrasts))
-        blocks += heavy_tails({f"{metric} of {k}": own for k, own in contrasts.members.items()})
-    firsts = {metric: next(iter(own.members.values())) for metric, own in by_metric.items()}
-    blocks += [purpose(firsts)] if member == "model" else []
-    blocks += weighting(firsts) + lasting_dependence(firsts)
-    if max(len(each.judged) for each in by_metric.values()) > 2:
-        adjusted = "adjusted (max-t)" if contrasts.adjust else "not adjusted"
+    is_models, firsts = compared.member == "model", compared.firsts
+    for metric, contrasts in compared.by_metric.items():
+        blocks += [Caption(metric), compared.lines(metric), compared.differences(metric)]
+        if is_models and contrasts.best is not None:
+            blocks.append(standing(contrasts))
+        elif is_models and contrasts.greater_is_better is None:
+            blocks.append(
+                f"Neither greater nor less is known to be better for {metric}, so no model is best."
+            )
+    blocks += [purpose(firsts)] if is_models else within_groups(compared.family[0])
+    blocks += weighting(firsts) + caveats({f"{m} of {k}": d for (m, k), d in compared.each.items()})
+    if compared.is_adjusted is not None:
+        adjusted = "adjusted (max-t)" if compared.is_adjusted else "not adjusted"
         blocks.append(f"Each metric's differences are {adjusted} for the number of pairs.")
-    return [block for block in blocks if block]
+    return [block for block in (*blocks, *compared.notes) if block]
 
 
-def _standing(metric: Hashable, contrasts: Contrasts) -> str:
-    if contrasts.greater_is_better is None:
-        return f"Neither greater nor less is known to be better for {metric}, so no model is best."
+def standing(contrasts: Contrasts, as_published: bool = False) -> str:
     rivals = ", ".join(repr(name) for name in contrasts.tied if name != contrasts.best)
     rest = f"{rivals} cannot be told from it" if rivals else "every other model is clearly behind"
-    end = "highest" if contrasts.greater_is_better else "lowest"
+    is_turned = as_published and contrasts.members[contrasts.best].info.is_negated
+    end = "highest" if contrasts.greater_is_better != is_turned else "lowest"
     return f"{contrasts.best!r} scores {end}; {rest}."

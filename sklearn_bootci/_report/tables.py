@@ -1,54 +1,22 @@
-"""One table shape for every result, as text or HTML."""
+"""One table shape for every result, as text, HTML or Markdown."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from html import escape
-from math import floor, isfinite, isnan, log10
 from typing import Any, NamedTuple
 
-TOO_SMALL = "too small to judge"
+from .rounding import Line, interval_cells, p_cell, percent
+
 # These classes stop notebooks from reading a name with dollar signs as mathematics.
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
-
-
-class Line(NamedTuple):
-    """One interval, with what it is of (``labels``) and any further columns."""
-
-    labels: Mapping[str, Any]
-    estimate: float
-    low: float
-    high: float
-    extras: Mapping[str, Any]
-
-    def as_record(self) -> dict[str, Any]:
-        numbers = {"estimate": self.estimate, "low": self.low, "high": self.high}
-        return {**self.labels, **numbers, **self.extras}
-
-
-def percent(level: float) -> str:
-    return f"{100 * level:g}%"
-
-
-def rounded(value: float, width: float) -> str:
-    """Show a number to the second digit of an interval's width: the rest is noise."""
-    if not (isfinite(width) and width > 0 and isfinite(value)):
-        return f"{value:.4g}"
-    decimals = 1 - floor(log10(width))
-    if decimals > 8:
-        return f"{value:.{min(max(decimals + floor(log10(abs(value) or width)), 0), 12)}e}"
-    return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
-
-
-def interval_cells(line: Line) -> tuple[str, str]:
-    if isnan(line.estimate):
-        return "", TOO_SMALL
-    estimate, low, high = (rounded(value, line.high - line.low) for value in line[1:4])
-    return estimate, f"[{low}, {high}]"
-
-
-def _extra_cell(name: str, value: Any) -> str:
-    if name != "p_value":
-        return "" if value is None else f"{value:,}"
-    return "" if isnan(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
+# What may start markup, a link or an emoji. Intervals, and names such as roc_auc, need nothing.
+_MARKUP = re.compile(
+    r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\[^!]|:(?=\S)|(?<=www)\.|(?<=\w)@"
+    r"|^[-+#=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )",
+    re.IGNORECASE,
+)
+# Hosts link these, and notify people, whatever is escaped. Only code is left alone.
+_MENTION = re.compile(r"(?<![^\W_])([@#][^\W_]+(?:[-_/][^\W_]+)*)")
 
 
 class Grid(NamedTuple):
@@ -58,16 +26,33 @@ class Grid(NamedTuple):
     n_labels: int = 1
 
 
-def _as_grid(lines: Sequence[Line] | Grid, level: float) -> Grid:
+class Caption(str):
+    """The name of what the next tables are about."""
+
+
+# A summary is a list of these: a table, a caption or a sentence.
+Block = Sequence[Line] | Grid | str
+
+
+def printable(text: object) -> str:
+    """Spell out a line break or a terminal code in a name, which would redraw a table."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def as_grid(lines: Sequence[Line] | Grid, level: float) -> Grid:
     if isinstance(lines, Grid):
         return lines
+
+    def extra(name: str, value: Any) -> str:
+        return p_cell(value, level) if name == "p_value" else f"{value:,}"
+
     first = lines[0]
     header = [*first.labels, "estimate", f"{percent(level)} interval", *first.extras]
     body = [
         [
             *map(str, line.labels.values()),
             *interval_cells(line),
-            *(_extra_cell(*extra) for extra in line.extras.items()),
+            *(extra(*item) for item in line.extras.items()),
         ]
         for line in lines
     ]
@@ -75,8 +60,7 @@ def _as_grid(lines: Sequence[Line] | Grid, level: float) -> Grid:
 
 
 def _aligned(table: list[list[str]], n_labels: int) -> str:
-    # A line break or a terminal code in a name must not redraw the table.
-    table = [[cell if cell.isprintable() else repr(cell)[1:-1] for cell in row] for row in table]
+    table = [list(map(printable, row)) for row in table]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
         "  ".join(
@@ -99,10 +83,13 @@ class Estimates(dict[str, Any]):
         return _aligned([header, *body], n_labels=1)
 
 
-def _html_table(grid: Grid) -> str:
-    header, *body = grid.cells
-    styles = ["text-align:left"] * grid.n_labels
-    styles += ["text-align:right;white-space:nowrap"] * (len(header) - len(styles))
+def as_html(block: Block, level: float) -> str:
+    if isinstance(block, str):
+        tag = "h3" if isinstance(block, Caption) else "p"
+        return f'<{tag} class="{_NO_MATHS}">{escape(block)}</{tag}>'
+    (header, *body), n_labels = as_grid(block, level)
+    styles = ["text-align:left"] * n_labels
+    styles += ["text-align:right;white-space:nowrap"] * (len(header) - n_labels)
 
     def row(tag: str, cells: list[str]) -> str:
         pairs = zip(styles, cells, strict=True)
@@ -117,26 +104,27 @@ def _html_table(grid: Grid) -> str:
     )
 
 
-class Caption(str):
-    """The name of what the next tables are about."""
+def _as_markdown(block: Block, level: float) -> str:
+    if isinstance(block, str):
+        return ("**{}**" if isinstance(block, Caption) else "{}").format(_literal(block))
+    (header, *body), n_labels = as_grid(block, level)
+    rule = [":--"] * n_labels + ["--:"] * (len(header) - n_labels)
+    rows = [list(map(_literal, header)), rule]
+    rows += [[*map(_literal, row[:n_labels]), *row[n_labels:]] for row in body]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-# A summary is a list of these: a table, a caption or a sentence.
-Block = Sequence[Line] | Grid | str
-
-
-def as_html(blocks: Sequence[Block], level: float) -> str:
-    def html(block: Block) -> str:
-        if not isinstance(block, str):
-            return _html_table(_as_grid(block, level))
-        tag = "h3" if isinstance(block, Caption) else "p"
-        return f'<{tag} class="{_NO_MATHS}">{escape(block)}</{tag}>'
-
-    return "\n".join(map(html, blocks))
+def _literal(text: str) -> str:
+    """Give Markdown that shows just this text."""
+    parts = _MENTION.split(printable(text).strip())
+    return "".join(
+        f"`{part}`" if i % 2 else escape(_MARKUP.sub(r"\\\g<0>", part), quote=False)
+        for i, part in enumerate(parts)
+    )
 
 
 class Printable:
-    """Shows its blocks as text, or as HTML in a notebook."""
+    """Shows its blocks as text or Markdown, or as HTML in a notebook."""
 
     def _blocks(self) -> tuple[list[Block], float]:
         """Give the blocks and their confidence level."""
@@ -146,11 +134,29 @@ class Printable:
         """Print the tables and what their intervals are for. ``str`` gives the same text."""
         print(self)
 
+    def to_markdown(self) -> str:
+        """Return the summary as Markdown, for a pull request. Names in it stay plain text.
+
+        Examples
+        --------
+        >>> from sklearn_bootci import bootstrap_predictions
+        >>> y = [0, 1] * 10
+        >>> print(bootstrap_predictions(y, y_pred=y, scoring="accuracy").to_markdown())
+        ... # doctest: +ELLIPSIS
+        | metric | estimate | 95% interval |
+        | :-- | --: | --: |
+        | accuracy | 1.00 | [0.84, 1.00] |
+        ...
+        """
+        blocks, level = self._blocks()
+        return "\n\n".join(_as_markdown(block, level) for block in blocks) + "\n"
+
     def __repr__(self) -> str:
         blocks, level = self._blocks()
         return "\n\n".join(
-            b if isinstance(b, str) else _aligned(*_as_grid(b, level)) for b in blocks
+            printable(b) if isinstance(b, str) else _aligned(*as_grid(b, level)) for b in blocks
         )
 
     def _repr_html_(self) -> str:
-        return as_html(*self._blocks())
+        blocks, level = self._blocks()
+        return "\n".join(as_html(block, level) for block in blocks)

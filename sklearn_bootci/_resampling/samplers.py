@@ -213,8 +213,8 @@ def typical_class(groups: Array, classes: Array) -> Array:
 
 
 def effective_size(mask: Array, weights: Array | None, units: Array | None = None) -> float:
-    """Give Kish's effective number of rows, or of units, under a mask."""
-    if weights is None and units is None:
+    """Give Kish's effective number of rows, or of units, under a mask or further weights."""
+    if weights is None and units is None and mask.dtype == bool:
         return float(np.count_nonzero(mask))
     sizes = mask if weights is None else mask * weights
     if units is not None:

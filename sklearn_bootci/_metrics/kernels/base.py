@@ -14,7 +14,7 @@ from ..._typing import Array
 _FEW_CODES = 16  # up to which a dense product is quicker than counting
 # Maps weights of shape (draws, rows) to one score, or one row of scores, per draw.
 WeightedScore: TypeAlias = Callable[[Array], Array]
-# Maps a mask of rows to the number of independent observations under it.
+# Maps a mask of rows, or a weight for each, to the number of independent observations under it.
 Size: TypeAlias = Callable[[Array], float]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, in_steps, probability_of, ratio, totals
+from .base import Size, WeightedScore, has_label, in_steps, ratio
 from .ranking import RankingKernel
 
 
@@ -52,8 +52,8 @@ class RocCurve(RankingKernel):
 
     def counted(self, y: Array, response: Array, size: Size) -> Array:
         # At the left edge a handful of negatives set the threshold, and they limit it.
-        n_negatives = size(y != self.positive)
-        return np.minimum(size(y == self.positive), 4 * n_negatives * np.array(self.grid))
+        event = has_label(y, self.positive)
+        return np.minimum(size(event), 4 * size(~event) * np.array(self.grid))
 
 
 @dataclass(frozen=True)
@@ -86,32 +86,4 @@ class PrecisionCurve(RankingKernel):
         return in_steps(scores)
 
     def counted(self, y: Array, response: Array, size: Size) -> Array:
-        return size(y == self.positive) * np.array(self.grid)
-
-
-@dataclass(frozen=True)
-class CalibrationCurve(Kernel):
-    """The share of positives in each of ``n_bins`` equal bins of probability."""
-
-    positive: int
-    n_bins: int
-
-    def bins(self, response: Array) -> Array:
-        inner_edges = np.linspace(0, 1, self.n_bins + 1)[1:-1]
-        return inner_edges.searchsorted(probability_of(self.positive, response))
-
-    def cells(self, y: Array, response: Array) -> Array:
-        return 2 * self.bins(response) + (y == self.positive)
-
-    def bind(self, y: Array, response: Array) -> WeightedScore:
-        cells = self.cells(y, response)
-
-        def scores(weights: Array) -> Array:
-            by_cell = totals(weights, cells, 2 * self.n_bins)
-            return ratio(by_cell[:, 1::2], by_cell[:, ::2] + by_cell[:, 1::2])
-
-        return in_steps(scores)
-
-    def counted(self, y: Array, response: Array, size: Size) -> Array:
-        bins = self.bins(response)
-        return np.array([size(bins == number) for number in range(self.n_bins)])
+        return size(has_label(y, self.positive)) * np.array(self.grid)

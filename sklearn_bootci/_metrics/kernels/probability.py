@@ -72,19 +72,17 @@ class ProbabilitySkill(Kernel):
 
 
 @dataclass(frozen=True)
-class NetBenefit(Kernel):
-    positive: int
-    threshold: float
+class ObservedToExpected(Kernel):
+    """The number of events over the sum of their predicted probabilities."""
 
-    def cells(self, y: Array, response: Array) -> Array:
-        treated = probability_of(self.positive, response) >= self.threshold
-        return treated * (1 + (y == self.positive))
+    positive: int
 
     def bind(self, y: Array, response: Array) -> WeightedScore:
-        gains = np.array([0.0, -self.threshold / (1 - self.threshold), 1.0])[
-            self.cells(y, response)
-        ]
-        return mean_of(gains)
+        terms = np.array([y == self.positive, probability_of(self.positive, response)], dtype=float)
+        return Sums(terms, lambda sums, _: ratio(*sums))
+
+    def error_cost(self, y: Array, response: Array) -> float:
+        return float(ratio(np.array(1.0), probability_of(self.positive, response).mean(), 0.0))
 
 
 @dataclass(frozen=True)

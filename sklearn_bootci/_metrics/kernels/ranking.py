@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from .base import Kernel, Size, WeightedScore, in_steps, ratio, smallest_class
+from .base import Kernel, Size, WeightedScore, has_label, in_steps, ratio, smallest_class
 
 
 def score_of(label: int, response: Array) -> Array:
@@ -88,8 +88,8 @@ class RankingKernel(Kernel):
     positive: int
 
     def ranked(self, y: Array, response: Array) -> tuple[Ranked, Ranked]:
-        score = score_of(self.positive, response)
-        return Ranked(y == self.positive, score), Ranked(y != self.positive, score)
+        event, score = has_label(y, self.positive), score_of(self.positive, response)
+        return Ranked(event, score), Ranked(~event, score)
 
     def steps(self, keys: Array, standing: Array) -> Array:
         """Give a rising number that stays put while positives are interchangeable."""
