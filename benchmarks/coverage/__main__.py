@@ -24,8 +24,9 @@ def main():
     add("--cache", default=CACHE, help="finished chunks; delete them after changing code")
     add("--write", action="store_true", help="put the tables and the figure in the docs")
     args = parser.parse_args()
-    if args.write and (args.smoke or args.only or args.seeds != "publish"):
-        parser.error("--write needs the full run on the publishing seeds")
+    whole_studies = ["", "bands:", "sites:"]  # these have a table each, and no other part in any
+    if args.write and (args.smoke or args.only not in whole_studies or args.seeds != "publish"):
+        parser.error(f"--write needs the publishing seeds, and --only among {whole_studies}")
 
     run = Memory(None if args.smoke else args.cache, verbose=0).cache(run_chunk)
     chunks = [
@@ -37,7 +38,8 @@ def main():
     # Mixing cheap and costly chunks makes the estimated time meaningful.
     chunks = [chunks[i] for i in np.random.default_rng(0).permutation(len(chunks))]
     frames = Parallel(n_jobs=-1, return_as="generator")(delayed(run)(*chunk) for chunk in chunks)
-    report(pd.concat(tqdm(frames, total=len(chunks)), ignore_index=True), args.write)
+    rows = pd.concat(tqdm(frames, total=len(chunks)), ignore_index=True)
+    report(rows, args.write, is_whole=not args.only)
 
 
 if __name__ == "__main__":

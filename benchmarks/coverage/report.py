@@ -173,9 +173,17 @@ def band_table(rows):
             "pointwise, mean": percent(own.held.mean()),
             "pointwise, worst point": percent(own.groupby("point").held.mean().min()),
             "simultaneous": percent(own.groupby("dataset").whole.first().mean()),
+            "mean width": f"{own.width.mean():.3f}",
         }
         for (scenario, kind), own in rows.groupby(CELL[1:], sort=False)
     )
+
+
+def site_table(rows):
+    cells = rows.groupby(["scenario", "part", "metric"], sort=False).apply(
+        lambda own: f"{percent(own.held.mean())}, {own.width.median():.3f}"
+    )
+    return cells.unstack(sort=False).reset_index()
 
 
 def rerun_table(rows):
@@ -218,16 +226,18 @@ OTHER_TABLES = {
     "unequal": rejection_table,
     "search": search_table,
     "bands": band_table,
+    "sites": site_table,
     "reruns": rerun_table,
 }
 
 
-def report(rows, write):
+def report(rows, write, is_whole=True):
     position = [ORDER[key] for key in zip(rows.study, rows.scenario, strict=True)]
     rows = rows.assign(position=position).sort_values(["position", "dataset"], kind="stable")
     refused = rows[rows.refused].groupby("scenario").size().reset_index(name="data sets refused")
     rows = rows[~rows.refused]
     tables = {"unseen refused" if (rows.study == "unseen").all() else "refused": refused}
+    tables = tables if is_whole else {}
     if len(with_intervals := rows[~rows.study.isin(OTHER_TABLES)]):
         tables |= interval_tables(with_intervals, write)
     for study, own in rows[rows.study.isin(OTHER_TABLES)].groupby("study"):

@@ -10,8 +10,8 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn_bootci import BlockBootstrap, Bootstrap
 
 from . import any_target as a
+from . import curves, dropping_in, trials
 from . import differences as d
-from . import dropping_in, trials
 from . import hard_problems as h
 from . import known_statistics as k
 from . import problems as p
@@ -127,6 +127,12 @@ def compared(study, name, subsets, n, test_size=None):
 def fixed(study, name, subsets, n):
     trial = partial(trials.fixed_comparisons, subsets=subsets, n=n)
     return Scenario(study, f"{name}, fixed predictions, {n} rows", trial, 1000)
+
+
+def band(problem, n, kinds=("calibration",), learner=None):
+    name = f"{problem}, {n} rows" + (f", {learner} out of bag" if learner else "")
+    trial = partial(curves.bands, problem=problem, n=n, kinds=kinds, learner=learner)
+    return Scenario("bands", name, trial, CHEAP if learner else 1000)
 
 
 def searched(name, problem, n, subsets, metric):
@@ -360,8 +366,23 @@ SCENARIOS = [
     ),
     searched("19 candidates, signal", p.linear, 200, PAIRS_AND_TRIPLES, "roc_auc"),
     searched("19 candidates, multiclass", p.multiclass, 200, PAIRS_AND_TRIPLES, "f1_macro"),
-    cell("bands", "naive Bayes", p.linear, 300, None, trial=trials.bands),
-    held_out("logistic", p.rare, 2000, 1000, None, "frozen", "bands", trial=trials.bands),
+    band("calibrated, 5% events", 1000, curves.ALL_CURVES),
+    band("calibrated, 3% events", 1700, curves.ALL_CURVES),
+    band("calibrated, 50% events", 100, curves.ALL_CURVES),
+    band("overconfident", 700),
+    band("mostly 0 or 1", 100),
+    band("levelling off", 900),
+    band("wavy", 170),
+    band("wavy", 17_000),
+    band("curved values", 200),
+    band("skewed values", 1000),
+    band("calibrated, 5% events", 1000, curves.ALL_CURVES, "logistic"),
+    band("calibrated, 50% events", 300, curves.ALL_CURVES, "naive Bayes"),
+    band("curved values", 200, learner="ridge"),
+    *(
+        Scenario("sites", f"{n} sites", partial(curves.sites, n_sites=n), 500, curves.new_sites)
+        for n in (8, 20)
+    ),
     rerun("naive Bayes", 300, "default"),
     rerun("tree", 300, "default"),
     rerun("tree", 300, "auto", n_resamples="auto"),

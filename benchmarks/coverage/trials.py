@@ -11,7 +11,7 @@ import sklearn_bootci as bci
 from .learners import LEARNERS, BayesOnColumns
 from .problems import exchangeable
 from .rivals import Rivals, Z, around, delong, mcnemar, percentiles
-from .scoring import answers, score, scoring_for, steps
+from .scoring import answers, score, scoring_for
 
 OURS = "default"
 N_FITS = 57  # of a default run out of bag
@@ -161,31 +161,6 @@ def searches(rng, population, problem, n, subsets, metric):
     return [
         numbers(metric, OURS, truth, result.estimate, *result.ci) | {"best": search.best_score_}
     ]
-
-
-def bands(rng, population, **setup):
-    evaluator, _ = evaluate(rng, metrics=["neg_brier_score"], **setup)
-    risk, y = answers(evaluator, population.X, 2).score, population.y
-    tp, fp = steps(y, risk, np.ones(len(y)))
-    grid, bins = np.arange(1, 50) / 50, np.minimum((10 * risk).astype(int), 9)
-    reached = tp.searchsorted(grid * tp[-1])
-    sizes = np.bincount(bins, minlength=10)
-    truths = {
-        "roc": tp[fp.searchsorted(grid * fp[-1], "right") - 1] / tp[-1],
-        "precision_recall": tp[reached] / (tp + fp)[reached],
-        # A bin that the population hardly reaches has no known truth.
-        "calibration": np.bincount(bins, y, 10) / np.where(sizes >= 100, sizes, np.nan),
-    }
-    rows = []
-    for kind, truth in truths.items():
-        pointwise, whole = (evaluator.result_.curve(kind, simultaneous=s) for s in (False, True))
-        shown = np.isfinite(truth + pointwise.estimate)
-        held = [(b.low <= truth + 1e-12) & (truth - 1e-12 <= b.high) for b in (pointwise, whole)]
-        rows += [
-            {"metric": kind, "point": point, "held": held[0][point], "whole": held[1][shown].all()}
-            for point in np.flatnonzero(shown)
-        ]
-    return rows
 
 
 def reruns(rng, population, learner, problem, n, metrics, **options):
