@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from .._typing import Array
 from .bias import allowances
-from .distribution import Design, Distributions, Range, ScoreDistribution
+from .distribution import Distributions, Range, ScoreDistribution
 from .intervals import interval
 from .variance import finite_mean, standard_error
 
@@ -28,7 +28,8 @@ def subtract(
     if a.design.within_group != b.design.within_group:
         # They share neither rows nor draws, so only their standard errors combine.
         floor = max(floor, hypot(standard_error(a)[0], standard_error(b)[0]))
-        a, b = (_without_draws(own, len(a.scores), a.design) for own in (a, b))
+        n_draws = max(len(a.scores), len(b.scores))
+        a, b = (_without_draws(own, n_draws) for own in (a, b))
     span = max(a.info.bounds.span, b.info.bounds.span)
     info = a.info._replace(
         bounds=Range(-span, span),
@@ -47,8 +48,8 @@ def subtract(
     return ScoreDistribution(a.estimate - b.estimate, **fields)
 
 
-def _without_draws(own: ScoreDistribution, n_draws: int, design: Design) -> ScoreDistribution:
-    design = design._replace(mode="fixed", method="auto", within_group=True, is_short=False)
+def _without_draws(own: ScoreDistribution, n_draws: int) -> ScoreDistribution:
+    design = own.design._replace(mode="fixed", method="auto", within_group=True, is_short=False)
     scores = np.full(n_draws, own.estimate)
     return ScoreDistribution(
         own.estimate, scores, own.info, design, possible_gain=own.possible_gain
