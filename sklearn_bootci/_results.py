@@ -16,7 +16,6 @@ from ._inference.diagnostics import check_resamples, warn_once
 from ._inference.differences import Contrasts, p_value
 from ._inference.distribution import Distributions, ScoreDistribution, Selection
 from ._inference.intervals import ConfidenceInterval
-from ._metrics.declaration import Metrics
 from ._metrics.parsing import is_multimetric
 from ._predictions import curves
 from ._predictions.agreement import checksums
@@ -25,13 +24,11 @@ from ._predictions.rescoring import as_given, read_scoring, rescored, with_class
 from ._predictions.store import STORE_BYTES, Predictions
 from ._predictions.subgroups import by_subgroup
 from ._predictions.threshold_report import plan_thresholds
-from ._report import format_1, gates, serialization, summaries
-from ._report.comparison_page import comparison_sections
+from ._report import format_1, gates, sections, serialization, summaries
 from ._report.curve_displays import CurveDisplay
 from ._report.displays import DistributionDisplay, ForestDisplay, Panel
-from ._report.facts import Facts, facts_of
+from ._report.facts import MODEL, Facts, facts_of
 from ._report.page import write_page
-from ._report.result_page import result_sections
 from ._report.tables import Block, Printable
 from ._typing import Array, ByMetric, Data, PerMetric, Scoring, Several, T
 from ._warnings import relaying
@@ -219,7 +216,11 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         >>> result.rescore("accuracy").estimate
         0.75
         """
-        return self._rescored(*read_scoring(self._kept, scoring), scoring)
+        store, found = rescored(*read_scoring(self._kept, scoring), len(self._first.scores))
+        checked, notes = check_resamples(found, store.rows)
+        warn_once(notes)
+        result = result_of(store, checked, scoring, store.notes)
+        return replace(result, _notes=(*store.notes, *notes))
 
     def classification_report(self) -> "BootstrapResult[dict[str, Any]]":
         """Give precision, recall and F1 for each class or label, and their averages.
@@ -255,8 +256,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         Parameters
         ----------
         thresholds : array-like of float
-            Probabilities. If the run kept only other scores, they are on that scale, and there
-            is no net benefit.
+            Probabilities. For a model or a marker that has none, they are on the scale of its
+            scores, and there is no net benefit.
         pos_label : label, default=None
             As in :meth:`curve`.
 
@@ -274,7 +275,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         0.5
         """
         metrics, report = plan_thresholds(self._kept, thresholds, pos_label)
-        return replace(self._rescored(self._kept, metrics, metrics), _report=report)
+        store, found = rescored(self._kept, metrics, len(self._first.scores))
+        return replace(result_of(store, found, metrics, store.notes), _report=report)
 
     def predictions(self) -> dict[str, Any]:
         """Give the predictions behind the estimate, by response method.
@@ -326,7 +328,8 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
             for s in subgroups
         }
         warn_once([f"{s.label}: {note}" for s in subgroups for note in s.notes])
-        return Comparison(results, adjust, "subgroup", {s.label: s.counts for s in subgroups})
+        counts, whole = {s.label: s.counts for s in subgroups}, replace(self, _predictions=None)
+        return Comparison(results, adjust, "subgroup", counts, _whole=whole)
 
     @relaying()
     def curve(
@@ -447,10 +450,7 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         columns = {} if subgroups is None else by_name(subgroups)
         if not isinstance(columns, Mapping):
             columns = {getattr(columns, "name", None) or "subgroup": columns}
-        compared = {str(name): self.subgroups(own)._compared for name, own in columns.items()}
-        run = self._facts, self._predictions, self._selection, self._report, self._notes
-        sections = result_sections(self._distributions, *run, compared)
-        write_page(path, title, sections, self.confidence_level)
+        self._write(path, title, {k: self.subgroups(own)._compared for k, own in columns.items()})
 
     @property
     def _first(self) -> ScoreDistribution:
@@ -467,19 +467,16 @@ class BootstrapResult(Printable, ByMetric[Scoring]):
         if self._predictions is None:
             raise ValueError(
                 "This result holds no predictions. They are kept for a model's own scores, up "
-                f"to {STORE_BYTES // 2**20} MiB, and are not part of to_dict(). Pass the "
-                "predictions of one subgroup, or of a sample of rows, to bootstrap_predictions."
+                f"to {STORE_BYTES // 2**20} MiB, but not for a search, a subgroup or a difference, "
+                "nor in to_dict(). Pass the predictions for the rows that you want, or for a "
+                "sample of them, to bootstrap_predictions."
             )
         return self._predictions
 
-    def _rescored(
-        self, store: Predictions, metrics: Metrics, scoring: Any
-    ) -> "BootstrapResult[Any]":
-        store, found = rescored(store, metrics, len(self._first.scores))
-        checked, notes = check_resamples(found, store.rows)
-        warn_once(notes)
-        result = result_of(store, checked, scoring, store.notes)
-        return replace(result, _notes=(*store.notes, *notes))
+    def _write(self, path: str | PathLike[str], title: str, subgroups: Mapping[str, Any]) -> None:
+        run = self._facts, self._predictions, self._selection, self._report, self._notes
+        parts = sections.of_result(self._distributions, *run, subgroups)
+        write_page(path, title, parts, self.confidence_level)
 
     def _blocks(self) -> tuple[list[Block], float]:
         summary = summaries.result_summary(self._distributions, self._selection, self._report)
@@ -526,6 +523,7 @@ class Comparison(Printable, ByMetric[Scoring]):
     _member: str = "model"
     _counts: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
     _stored: list[Mapping[str, Any]] | None = None
+    _whole: BootstrapResult[Any] | None = None  # that subgroups were taken from
 
     def difference(self, a: Hashable, b: Hashable) -> BootstrapResult[Scoring]:
         """Return ``a`` minus ``b``, with ``estimate``, ``ci``, ``p_value`` and ``require``."""
@@ -533,7 +531,7 @@ class Comparison(Printable, ByMetric[Scoring]):
             if name not in self.results:
                 raise KeyError(f"No {self._member} {name!r}; there are {list(self.results)}.")
         distributions = {metric: own.difference(a, b) for metric, own in self._contrasts.items()}
-        facts = [fact for fact in self.results[a]._facts if fact[0] != "Model"]
+        facts = [fact for fact in self.results[a]._facts if fact[0] != MODEL]
         return BootstrapResult(distributions, self._any._is_multimetric, _facts=facts)
 
     def differences(self) -> "DataFrame":
@@ -595,6 +593,7 @@ class Comparison(Printable, ByMetric[Scoring]):
             member = {"name": serialization.plain_name(name), "counts": self._counts.get(name)}
             data["members"].append(member | {"result": result.to_dict()})
         contrasts = list(map(serialization.dump_contrasts, self._contrasts.values()))
+        data["whole"] = self._whole and self._whole.to_dict()
         return data | {"adjust": self.adjust, "member": self._member, "contrasts": contrasts}
 
     @classmethod
@@ -604,7 +603,8 @@ class Comparison(Printable, ByMetric[Scoring]):
         results = {m["name"]: BootstrapResult.from_dict(m["result"]) for m in data["members"]}
         counts = {m["name"]: m["counts"] for m in data["members"] if m["counts"]}
         counts = {name: {"rows": own["rows"]} | own for name, own in counts.items()}  # rows first
-        return cls(results, data["adjust"], data["member"], counts, data["contrasts"])
+        whole = data.get("whole") and BootstrapResult.from_dict(data["whole"])
+        return cls(results, data["adjust"], data["member"], counts, data["contrasts"], whole)
 
     def plot_forest(
         self, metric: str | None = None, *, differences: bool = False, ax: "Axes | None" = None
@@ -650,10 +650,12 @@ class Comparison(Printable, ByMetric[Scoring]):
     @relaying()
     def to_html(self, path: str | PathLike[str], *, title: str = "Model comparison") -> None:
         """Write a self-contained report to ``path``, headed by ``title``."""
+        if self._whole is not None:
+            return self._whole._write(path, title, {"subgroup": self._compared})
         facts = {name: result._facts for name, result in self.results.items()}
         stores = {name: result._predictions for name, result in self.results.items()}
-        sections = comparison_sections(self._compared, facts, stores)
-        write_page(path, title, sections, self._any.confidence_level)
+        parts = sections.of_comparison(self._compared, facts, stores)
+        write_page(path, title, parts, self._any.confidence_level)
 
     @property
     def _any(self) -> BootstrapResult[Scoring]:

@@ -12,7 +12,7 @@ from scipy.stats import binomtest, norm
 from sklearn import metrics as skm
 from sklearn.calibration import calibration_curve
 from sklearn.datasets import load_iris
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 
 from sklearn_bootci import BootstrapResult, BootstrapWarning, bootstrap_predictions, scorers
 
@@ -213,3 +213,45 @@ def test_labels_1_and_2_get_one_message_everywhere(binary, tmp_path):
         str(of_report[0].message)
     ] * 2
     assert "150, where the outcome is 1" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_thresholds_are_never_read_as_log_odds(binary):
+    result = quick(LogisticRegression(), scoring="roc_auc", cv=2).fit(*binary).result_
+    with pytest.raises(ValueError, match="such as 'neg_brier_score'"):
+        result.at_thresholds([0.2])
+    margins = quick(RidgeClassifier(), scoring="roc_auc", cv=2).fit(*binary).result_
+    assert str(margins.at_thresholds([-0.2])).startswith("score threshold")
+
+
+def test_the_other_class_reaches_a_tied_threshold():
+    found = of_risks([0, 1] * 20, [0.1, 0.8, 0.9, 0.9] * 10).at_thresholds([0.1, 0.2], pos_label=0)
+    assert list(found.to_frame().loc[["ppv[0.1]", "ppv[0.2]"], "flagged"]) == [40, 20]
+    assert str(found).startswith("threshold for 0")
+
+
+def test_a_threshold_that_flags_nothing_has_no_ppv_and_little_benefit(risks):
+    found = of_risks(*risks).at_thresholds([0.2, 0.5, 0.99])
+    assert np.isnan(found.estimate["ppv[0.99]"])
+    assert found.ci["net_benefit[0.99]"].high == pytest.approx(3.84 / 800, rel=0.05)
+    assert [len(ax.get_yticks()) for ax in found.plot_forest().figure_.axes] == [12, 3]
+
+
+def test_a_case_control_samples_decision_curve_spans_the_populations_risks(rng):
+    risk = rng.beta(1, 200, 100_000)
+    y = rng.random(len(risk)) < risk
+    kept = y | (rng.random(len(risk)) < 0.005)
+    result = of_risks(y[kept], risk[kept], sample_weight=np.where(y, 1, 200)[kept])
+    assert result.curve("decision").x[-1] < 0.1
+
+
+def test_metrics_that_name_both_classes_leave_1_as_the_event(binary):
+    specificity = skm.make_scorer(skm.recall_score, pos_label=0)
+    result = quick(scoring={"a": specificity, "b": "recall", "c": "roc_auc"}).fit(*binary).result_
+    assert result.curve("roc").pos_label == 1
+
+
+def test_a_calibration_plot_owns_up_to_gaps_and_to_rows_beyond_it(rng):
+    risk = np.r_[np.zeros(2000), rng.uniform(0.3, 0.5, 2000), [0.99] * 7]
+    ax = of_risks(rng.random(len(risk)) < risk, risk).plot_curve("calibration").ax_
+    assert "7 beyond the axis" in [text.get_text() for text in ax.texts]
+    assert np.isnan(ax.lines[1].get_xdata()[1])

@@ -29,6 +29,7 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_blocks_run_and_print_what_they_show(page):
     names = {"__name__": "__main__"}
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
     if "sksurv" in page.read_text("utf-8"):
         pytest.importorskip("sksurv")
     for language, code in BLOCK.findall(page.read_text("utf-8")):
@@ -36,7 +37,7 @@ def test_code_blocks_run_and_print_what_they_show(page):
             exec(compile(code, page.name, "exec"), names)
         else:
             session = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
-            assert not doctest.DocTestRunner(verbose=False).run(session, clear_globs=False).failed
+            assert not runner.run(session, clear_globs=False).failed
             names = session.globs
 
 

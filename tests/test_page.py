@@ -179,7 +179,16 @@ def test_every_kind_of_result_has_a_page(page_of, binary):
     assert "Data 200 rows" in page_of(bci.bootstrap_statistic(y, np.mean)).text
     frozen = quick(FrozenEstimator(search), scoring="f1").fit(X, y).result_
     assert "weighted avg" in page_of(frozen.classification_report()).text
-    assert "rows events F1" in page_of(frozen.subgroups(X[:, 0] > 0)).text
+    undirected = bci.compare_predictions(
+        y, y_score={"a": X[:, 0] ** 0 / 2, "b": y / 2}, scoring=bci.scorers.observed_to_expected()
+    )
+    assert "observed / expected (ideally 1)" in page_of(undirected).text
+
+
+def test_a_page_of_subgroups_describes_the_whole_run(page_of, binary):
+    sites = quick().fit(*binary, groups=(site := np.arange(200) // 25)).result_.subgroups(site)
+    for own in sites, bci.Comparison.from_dict(json.loads(json.dumps(sites.to_dict()))):
+        assert "8-fold cross-validation, with 200 rows of 8 groups" in page_of(own).text
 
 
 def test_a_result_without_a_bound_still_prints_and_plots(page_of):

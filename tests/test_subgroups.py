@@ -117,6 +117,7 @@ def test_subgroups_across_a_few_sites_still_draw_whole_sites(rng):
     result = bootstrap_predictions(y, y_pred=guess, scoring="accuracy", groups=site, random_state=0)
     assert np.ptp(result.subgroups(half).results[0].ci) == pytest.approx(np.ptp(result.ci), rel=0.2)
     assert np.isnan(result.subgroups(site // 2).results[0].estimate)
+    assert "too few groups to stand for others" in str(result.subgroups(site // 2))
 
 
 def test_a_few_of_many_patients_are_too_few(rng):

@@ -41,6 +41,7 @@ def cases(n_rows, folder):
     auc = partial(predictions, y, y_score=risk, scoring="roc_auc")
     grid = GridSearchCV(GaussianNB(), {"var_smoothing": np.logspace(-9, 1, 5)}).fit(X, y)
     result = evaluator(scoring=["roc_auc", "neg_brier_score"]).fit(X, y).result_
+    by_site = auc(groups=many)
     rivals = {"a": risk, "b": X[:, 0], "c": X[:, 1]}
     crowd = {i: y.astype(np.int8) ^ (rng.random(n_rows) < 0.2) for i in range(300)}
     return {
@@ -93,6 +94,10 @@ def cases(n_rows, folder):
         "result: 5 subgroups": lambda: str(result.subgroups(many)),
         "result: rescore": lambda: result.rescore("average_precision").ci,
         "result: ROC band": lambda: result.curve("roc"),
+        "result: calibration band": lambda: result.curve("calibration"),
+        "result: decision band": lambda: result.curve("decision"),
+        "result: 5 thresholds": lambda: str(result.at_thresholds([0.1, 0.3, 0.5, 0.7, 0.9])),
+        "result: 5 sites": lambda: str(by_site.subgroups(many)),
         "result: HTML report": lambda: result.to_html(Path(folder, "report.html")),
     }
 

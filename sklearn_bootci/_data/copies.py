@@ -24,7 +24,7 @@ def notes_on_copies(train: Rows, test: Rows | None) -> tuple[str, ...]:
     if (keys := _keys(parts, many.min())) is None:
         return ()
     target = np.concatenate([rows.target_keys for rows in parts])
-    groups = np.concatenate([_groups(rows) * 2 + i for i, rows in enumerate(parts)])
+    groups = np.concatenate([rows.units * 2 + i for i, rows in enumerate(parts)])
 
     def count_copies(keys: Array) -> Array:
         own = joined(keys, target)
@@ -70,10 +70,6 @@ def _is_commonest(keys: Array) -> Array:
     values, counts = np.unique(keys, return_counts=True)
     stands_out = np.count_nonzero(_TIMES_CHANCE * counts >= counts.max()) == 1
     return (keys == values[counts.argmax()]) & stands_out
-
-
-def _groups(rows: Rows) -> Array:
-    return np.arange(len(rows)) if rows.groups is None else rows.groups
 
 
 def _is_first(keys: Array) -> Array:

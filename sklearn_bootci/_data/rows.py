@@ -123,6 +123,17 @@ class Rows:
             return np.zeros(0, dtype=int)
         return np.bincount(self.target, minlength=len(self.classes))
 
+    def label_counts(self) -> Array:
+        """Count the rows of each class or, for a table, those with each label."""
+        return (
+            np.count_nonzero(self.target, axis=0) if self.outputs.is_table else self.class_counts()
+        )
+
+    @property
+    def units(self) -> Array:
+        """Each row's group or, without groups, its position."""
+        return np.arange(len(self)) if self.groups is None else self.groups
+
     def units_per_class(self) -> Array:
         """Count the groups that each class occurs in or, without groups, its rows."""
         if self.groups is None:

@@ -58,13 +58,7 @@ def memory_key(plan: Plan, inputs: str, model: int, final: Any) -> str | None:
     others = [own.tolist() for own in answers if own.dtype.kind not in "biuf"]
     read = {next((m for m in own if m in responses), "") for own in methods_of(metrics)}
     versions = Plan, BaseEstimator, np.ndarray  # a class stands for its package's version
-    settings = (
-        plan.standardised(read),
-        plan.in_sample,
-        learner,
-        read,
-        bool(of_model),
-    )
+    settings = plan.standardised(read), plan.in_sample, learner, read, bool(of_model)
     return digest((inputs, versions, settings, digits.round(10), powers, others))
 
 

@@ -141,7 +141,7 @@ class Plan:
         if cv is None:
             return Splits(sampler, seed, min(N_FOLDS, sampler.n_units), n_halves=2)
         rows = self.data.train  # folds are cut from periods, not from blocks of them
-        if cv > len(rows if rows.groups is None else np.unique(rows.groups)):
+        if cv > len(np.unique(rows.units)):
             raise ValueError(f"cv={cv} is more than the data can fill: {rows.describe()}.")
         return Splits(sampler, seed, int(cv))
 

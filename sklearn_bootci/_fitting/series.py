@@ -57,8 +57,7 @@ def _without_model(plan: Plan, model: int) -> Metrics:
 
 def _predict_other_half(plan: Plan, model: int, metrics: Metrics) -> Responses:
     rows, learner = plan.data.train, plan.learners[model]
-    periods = np.arange(len(rows)) if rows.groups is None else rows.groups
-    is_late = periods >= np.median(np.unique(periods))
+    is_late = rows.units >= np.median(np.unique(rows.units))
     halves, parts = (np.flatnonzero(~is_late), np.flatnonzero(is_late)), []
     for test, train in halves, halves[::-1]:
         fitted = learner.fit_on(rows, train, plan.options.seed % 2**30)

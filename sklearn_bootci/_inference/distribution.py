@@ -70,6 +70,7 @@ class MetricInfo(NamedTuple):
     is_entry: bool = False  # of a vector, a Series or a dict, whose other entries can do without it
     # Whether groups that score alike leave less room for errors that none of them shows.
     credits_agreement: bool = False
+    ceiling: float = 1.0  # if under 1, a share of the rows that the score cannot exceed
     is_negated: bool = False  # whether a scorer has reversed a loss's sign
     ideal: float | None = None  # where neither greater nor less is better
 

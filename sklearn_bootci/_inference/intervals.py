@@ -41,10 +41,20 @@ def _auto(distribution: ScoreDistribution, tail: float) -> Bounds:
     # The allowances shrink away at levels below 50%, so that a p-value can reach 1.
     weight = min(max(ndtri(tail) / ndtri(0.25), 0.0), 1.0)
     low, high = low - weight * below, high + weight * above
+    if distribution.info.ceiling < 1 and not distribution.is_difference:
+        high = min(high, _highest(distribution, tail))
     if unseen := weight * distribution.info.unseen_move:
         reached = distribution.estimate - np.log(tail) * unseen
         return (min(low, reached), high) if unseen < 0 else (low, max(high, reached))
     return low, high
+
+
+def _highest(distribution: ScoreDistribution, tail: float) -> float:
+    """Net benefit's range is so long that Wilson's room above could pass the share of events."""
+    info, z = distribution.info, -ndtri(tail)
+    se = np.sqrt(2 * info.ceiling / max(info.n_units, 1))  # doubled, as for out-of-fold scores
+    of_share = _wilson(info.ceiling, se, info._replace(n_rows=info.n_units), z)[1]
+    return max(of_share, distribution.estimate + z * standard_error(distribution)[0])
 
 
 def scale_of(distribution: ScoreDistribution) -> Literal["linear", "wilson", "bca", "log"]:

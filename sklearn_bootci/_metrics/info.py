@@ -75,6 +75,7 @@ def _from_kernel(
         "n_rows": counted * kernel.per_row(*inputs),
         "n_units": counted if rows.groups is None else kernel.counted(*inputs, by_unit),
         "error_cost": info.bounds.span if metric.is_share else kernel.error_cost(*inputs),
+        "ceiling": kernel.ceiling(*inputs, metric.weights(rows)) if metric.sign > 0 else 1.0,
         "min_standard_error": kernel.min_standard_error(*inputs, by_unit),
     }
     by_name = np.empty((len(metric.names), len(fields)))

@@ -22,8 +22,8 @@ from .kernels.means import MeanKernel
 from .known import PREDICT, Known
 
 ONE_IS_POSITIVE = (
-    "Like scikit-learn, this takes 1 as the positive class of {}. To choose, set pos_label, or "
-    "recode y as True and False."
+    "This takes 1 as the positive class of {}, as scikit-learn's f1_score does. To choose, set "
+    "pos_label, or recode y as True and False."
 )
 
 
@@ -68,7 +68,7 @@ def _check_target(metric: MetricSpec, known: Known, rows: Rows) -> None:
 
 def _resolve_known(metric: MetricSpec, known: Known, rows: Rows) -> MetricSpec:
     name, is_table = str(metric.names[0]), rows.outputs.is_table
-    counts = np.count_nonzero(rows.target, axis=0) if is_table else rows.class_counts()
+    counts = rows.label_counts()
     labels = list(range(len(counts))) if is_table else rows.labels
     present = tuple(counts.nonzero()[0].tolist())
     target = Target(name, labels, present, int(metric.positive != 0), is_table)

@@ -18,7 +18,7 @@ def checksums(store: Predictions) -> dict[Hashable, Array]:
     """
     predicted, found = store.centre(), dict[Hashable, Array]()
     rows, rng = predicted.rows, np.random.default_rng(0)
-    units = np.arange(len(store.rows)) if store.rows.groups is None else store.rows.groups
+    units = store.rows.units
     buckets, salt = (own[rows.positions] for own in (units % _N_BUCKETS, rng.random(len(units))))
     for metric in store.metrics:
         if not (metric.reads and metric.can_read(predicted.responses)):

@@ -9,14 +9,14 @@ import numpy as np
 from .._inference.differences import equivalent_tests
 from .._inference.distribution import Range, ScoreDistribution
 from .._inference.intervals import interval
-from .._metrics.kernels.base import Kernel, has_label, ratio
+from .._metrics.kernels.base import Kernel, ratio
 from .._metrics.kernels.calibration import CalibrationCurve, outcomes_of, predictions_of
 from .._metrics.kernels.curves import PrecisionCurve, RocCurve
 from .._metrics.kernels.thresholds import NetBenefit
 from .._metrics.known import PREDICT, PROBA, SCORES, SHARE, benefit_range
 from .._typing import Array
 from .._validation import check_choice
-from .events import chosen_column, has_many_columns, main_columns
+from .events import chosen_column, has_many_columns, main_columns, needs_naming
 from .rescoring import of_kernel, rescored
 from .store import Predictions
 
@@ -35,6 +35,7 @@ class Histogram(NamedTuple):
     edges: Array
     rows: Array
     events: Array | None
+    n_outside: int
 
 
 class Band(NamedTuple):
@@ -107,7 +108,7 @@ def sample_of(store: Predictions, method: str) -> _Sample:
 
 
 def bands_by_column(
-    store: Predictions, kind: str, n_draws: int, simultaneous: bool, pos_label: Any = None
+    store: Predictions, kind: str, n_draws: int, simultaneous: bool = False, pos_label: Any = None
 ) -> list[Band]:
     """Give one band or, if there are many classes and none is chosen, those of the main ones."""
     labels = [pos_label]
@@ -130,7 +131,7 @@ def band(
     elif kind == "precision_recall":
         kernel, references = PrecisionCurve(column, tuple(x)), {"chance": prevalence + 0 * x}
     elif kind == "decision":
-        x = _thresholds(sample, column)
+        x = _thresholds(predictions_of(column, sample.response, True), prevalence)
         kernel, treat_all = NetBenefit(column, tuple(x)), (prevalence - x) / (1 - x)
         references = {"treat all": treat_all, "treat none": 0 * x}
     else:
@@ -149,7 +150,7 @@ def band(
     low, high = np.array([interval(replace(p, n_tests=n_tests), method="auto") for p in points]).T
     estimates, level = np.array([p.estimate for p in points]), store.design.confidence_level
     label = store.rows.names[column] if is_share or has_many_columns(store) else None
-    extras["is_named"] = has_many_columns(store) or (is_share and (column, label) != (1, 1))
+    extras["is_named"] = needs_naming(store, column)
     return Band(
         kind, x.copy(), estimates, low, high, level, simultaneous, label, references, **extras
     )
@@ -184,10 +185,9 @@ def _of_means(points: Points, column: int, sample: _Sample) -> Points:
     return [_with(p, n_independent=n, unseen_move=0.0) for p, n in zip(points, sizes, strict=True)]
 
 
-def _thresholds(sample: _Sample, column: int) -> Array:
-    risks = predictions_of(column, sample.response, is_share=True)
-    highest = max(np.quantile(risks, 0.99), min(2 * has_label(sample.y, column).mean(), 1))
-    return (_LAST_THRESHOLDS[_LAST_THRESHOLDS.searchsorted(min(highest, 1))] * _GRID).round(10)
+def _thresholds(risks: Array, prevalence: float) -> Array:
+    highest = min(max(np.quantile(risks, 0.99), 2 * prevalence), 1)
+    return (_LAST_THRESHOLDS[_LAST_THRESHOLDS.searchsorted(highest)] * _GRID).round(10)
 
 
 def _histogram(curve: CalibrationCurve, sample: _Sample) -> Histogram:
@@ -196,7 +196,8 @@ def _histogram(curve: CalibrationCurve, sample: _Sample) -> Histogram:
     span = (0, min(high + margin, 1)) if curve.is_share else (low - margin, high + margin)
     predictions = predictions_of(curve.column, sample.response, curve.is_share)
     rows, edges = np.histogram(predictions, _N_BARS, span, weights=sample.weights)
+    n_outside = int(np.sum((predictions < span[0]) | (predictions > span[1])))
     if not curve.is_share:
-        return Histogram(edges, rows, None)
+        return Histogram(edges, rows, None, n_outside)
     of_events = sample.weights * outcomes_of(curve.column, sample.y, curve.is_share)
-    return Histogram(edges, rows, np.histogram(predictions, edges, weights=of_events)[0])
+    return Histogram(edges, rows, np.histogram(predictions, edges, weights=of_events)[0], n_outside)

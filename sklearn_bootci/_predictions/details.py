@@ -50,7 +50,7 @@ def by_column(store: Predictions, n_draws: int) -> tuple[Distributions, Report]:
         kernels["r2"] = r2, PREDICT, AT_MOST_ONE
         kernels["root_mean_squared_error"] = error, PREDICT, NON_NEGATIVE
     elif rows.has_labels and columns:
-        counts = rows.target.sum(axis=0) if rows.outputs.is_table else rows.class_counts()
+        counts = rows.label_counts()
         present = tuple(np.flatnonzero(counts).tolist())
         for name, weights in {"precision": PRECISION, "recall": RECALL, "f1": F1}.items():
             if has_predictions:

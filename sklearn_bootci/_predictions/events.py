@@ -15,19 +15,19 @@ def likely_event(store: Predictions) -> tuple[int, str]:
 
     The text is a warning, if the choice could be mistaken.
     """
-    named = [metric.positive for metric in store.metrics if metric.positive is not None]
+    named = {metric.positive for metric in store.metrics if metric.positive is not None}
     labels, vector = store.rows.labels, store.saved and store.saved.vector
-    if vector and vector.label in labels and store.saved.pos_label is None:
-        named.append(labels.index(vector.label))
-    if named or labels[1] == 1:
-        return (*named, 1)[0], ""
+    if len(named) != 1 and vector and vector.label in labels and store.saved.pos_label is None:
+        named = {labels.index(vector.label)}
+    if len(named) == 1 or labels[1] == 1:  # metrics may name both, as specificity and recall do
+        return named.pop() if len(named) == 1 else 1, ""
     if labels[0] == 1:
         return 0, ONE_IS_POSITIVE.format(labels)
     counts = store.rows.class_counts()
     rarer = int(counts[1] <= counts[0])
     return rarer, (
         f"Curves and event counts take {labels[rarer]!r}, the rarer of {labels}, as the positive "
-        "class. To choose, add a scorer with pos_label to scoring, or recode y as True and False."
+        "class. To choose, set pos_label, or recode y as True and False."
     )
 
 
@@ -51,10 +51,16 @@ def has_many_columns(store: Predictions) -> bool:
     return len(store.rows.names) > 1 and not store.rows.is_binary
 
 
+def needs_naming(store: Predictions, column: int) -> bool:
+    """Only the 1 of two classes, or a regression's one output, goes without saying."""
+    names = store.rows.names
+    return has_many_columns(store) or (len(names) == 2 and (column, names[column]) != (1, 1))
+
+
 def main_columns(store: Predictions, most: int) -> list[int]:
     """Give the most frequent classes or labels that occur, or the first outputs, in their order."""
     rows = store.rows
     if rows.classes is None and rows.outputs.kind != "multilabel":
         return list(range(len(rows.names)))[:most]
-    counts = rows.target.sum(axis=0) if rows.outputs.is_table else rows.class_counts()
+    counts = rows.label_counts()
     return sorted(int(i) for i in np.argsort(-counts, kind="stable")[:most] if counts[i])

@@ -127,5 +127,6 @@ def _judged(own: ScoreDistribution, whole: ScoreDistribution, n_rows: int) -> Sc
     enough = n_units >= min(fewest, FEWEST_TO_JUDGE) and own.info.n_rows >= FEWEST_TO_JUDGE
     enough &= own.design.unit != "rows" or n_units >= FEWEST_TO_JUDGE
     enough &= len(own.valid) >= (1 - MOST_UNDEFINED) * len(own.scores)
-    estimate, data = own.estimate if enough else np.nan, f"{n_rows:,} rows of the subgroup"
+    estimate = own.estimate if enough else np.nan
+    data = f"the subgroup's {n_rows:,} of {whole.design.data}"
     return replace(own, estimate=estimate, design=own.design._replace(data=data))

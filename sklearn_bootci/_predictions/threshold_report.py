@@ -12,7 +12,7 @@ from .._metrics.kernels.thresholds import NetBenefit, OutcomeRate
 from .._metrics.known import PROBA, SCORES, SHARE, benefit_range
 from .class_report import Report, ReportRow
 from .curves import check_has_curve, sample_of
-from .events import chosen_column
+from .events import chosen_column, needs_naming
 from .rescoring import of_kernel
 from .store import Predictions
 
@@ -28,6 +28,11 @@ def plan_thresholds(store: Predictions, given: Any, pos_label: Any) -> tuple[Met
     """Give the metrics at each threshold, and the rows that show them."""
     check_has_curve(store, "roc")
     are_risks = "predict_proba" in store.responded
+    if not are_risks and "predict_proba" in store.methods:
+        raise ValueError(
+            "The run kept the model's decision_function, so thresholds cannot be read as its "
+            "probabilities. Add a metric that reads those, such as 'neg_brier_score', to scoring."
+        )
     thresholds, column = _read(given, are_risks), chosen_column(store, pos_label)
     reads, labels = PROBA if are_risks else SCORES[:1], [f"{t:.15g}" for t in thresholds]
 
@@ -49,7 +54,10 @@ def plan_thresholds(store: Predictions, given: Any, pos_label: Any) -> tuple[Met
         ReportRow(label, tuple(entry_name(name, label) for name in measures), count)
         for label, count in zip(labels, flagged, strict=True)
     ]
-    return metrics, Report(("threshold", *measures, "flagged"), rows)
+    corner = "threshold" if are_risks else "score threshold"
+    if needs_naming(store, column):
+        corner += f" for {store.rows.names[column]!r}"
+    return metrics, Report((corner, *measures, "flagged"), rows)
 
 
 def _read(given: Any, are_risks: bool) -> tuple[float, ...]:

@@ -21,6 +21,7 @@ _AXES = {
     "calibration": ("Calibration", "predicted probability", "observed share"),
     "decision": ("Decision curve", "threshold probability", "net benefit"),
 }
+_LONGEST_GAP = 0.25  # of the width
 _STRIP = 0.16  # of the height, for the distribution beneath a calibration curve
 
 
@@ -107,7 +108,8 @@ class CurveDisplay(Display):
         bands, kind = list(self.bands.values()), self.band.kind
         estimates, lows, highs = np.hstack([band[2:5] for band in bands])
         if kind == "decision":
-            top = max(np.nanmax(highs, initial=0), *(b.references["treat all"][0] for b in bands))
+            most = max(np.nanmax(estimates), *(b.references["treat all"][0] for b in bands))
+            top = np.clip(np.nanmax(highs), most, 1.5 * most if most > 0 else np.inf)
             ax.set(xlim=(0, max(b.x[-1] + b.x[0] for b in bands)), ylim=(-0.2 * top, 1.05 * top))
         elif kind != "calibration":
             ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
@@ -126,11 +128,21 @@ class CurveDisplay(Display):
 
 def _draw_band(ax: Any, band: Band, colour: str, dashes: Any, name: str, spread: str | None) -> Any:
     shade = {"color": colour, "alpha": 0.3 if spread else 0.13, "label": spread}
-    if band.is_discrete:
-        ax.vlines(band.x, band.low, band.high, lw=5, **shade)
-        return ax.plot(band.x, band.estimate, "o", color=colour, ms=4, label=name)[0]
-    ax.fill_between(band.x, band.low, band.high, lw=0, **shade)
-    return ax.plot(band.x, band.estimate, color=colour, ls=dashes, label=name)[0]
+    # No line crosses a long stretch without rows, so a point may stand alone.
+    is_break = np.full(len(band.x) - 1, band.is_discrete)
+    if band.histogram is not None:
+        edges, rows, *_ = band.histogram
+        starts = edges[:-1][rows > 0]
+        gaps = (starts[:-1] + np.diff(starts) / 2)[np.diff(starts) > _LONGEST_GAP * np.ptp(edges)]
+        is_break |= np.diff(gaps.searchsorted(band.x)) > 0
+    if (alone := np.r_[True, is_break] & np.r_[is_break, True]).any():
+        ax.vlines(band.x[alone], band.low[alone], band.high[alone], lw=5, **shade)
+        [dots] = ax.plot(band.x[alone], band.estimate[alone], "o", color=colour, ms=4, label=name)
+    if alone.all():
+        return dots
+    x, estimate, low, high = np.insert(band[1:5], np.flatnonzero(is_break) + 1, np.nan, axis=1)
+    ax.fill_between(x, low, high, lw=0, **shade)
+    return ax.plot(x, estimate, color=colour, ls=dashes, label=name)[0]
 
 
 def _draw_distributions(ax: Any, bands: list[Band], low: float, high: float) -> None:
@@ -141,7 +153,7 @@ def _draw_distributions(ax: Any, bands: list[Band], low: float, high: float) -> 
         curve.set_clip_path(_rectangle(ax, low, top))
     for band, colour in zip(bands, cycle(_COLOURS)):
         assert band.histogram is not None
-        edges, rows, events = band.histogram
+        edges, rows, events, _ = band.histogram
         parts = (
             {"rows": rows}
             if events is None or bands[1:]
@@ -156,6 +168,9 @@ def _draw_distributions(ax: Any, bands: list[Band], low: float, high: float) -> 
                 place = {"ha": "right", "va": "center", "transform": ax.get_yaxis_transform()}
                 middle = base + sign * depth / 2 / len(parts)
                 ax.text(-0.015, middle, name, size="x-small", color=GUIDE, **place)
+    if n_outside := max(band.histogram.n_outside for band in bands if band.histogram):
+        note = f"{'up to ' if bands[1:] else ''}{n_outside:,} beyond the axis"
+        ax.text(1, _STRIP, note, size="x-small", color=GUIDE, ha="right", transform=ax.transAxes)
     ax.set_ylim(low, top)
     ax.set_yticks([tick for tick in ax.get_yticks() if low - 1e-12 <= tick <= top])
     ax.set_ylim(floor, top)

@@ -12,6 +12,7 @@ from .._resampling.samplers import effective_size
 from .._typing import Array
 
 Facts = Sequence[Sequence[str]]  # pairs of a term and its text
+MODEL, PREDICTIONS_ONLY = "Model", "given by its predictions"
 _MOST_LISTED = 10
 
 
@@ -20,7 +21,9 @@ def facts_of(store: Predictions) -> Facts:
     if design.given_splits and store.n_folds:
         rows = rows.take(np.unique(np.hstack([fit.indices for fit in store.repeat(0)])))
     weights = next((w for m in store.metrics if (w := m.weights(rows)) is not None), None)
-    facts = {"Model": store.model_text or "given by its predictions", "Rows": f"{len(rows):,}"}
+    facts = {MODEL: store.model_text or PREDICTIONS_ONLY, "Rows": f"{len(rows):,}"}
+    if len(rows) < len(store.rows):
+        facts["Rows"] += f" scored, of {len(store.rows):,}"
     if store.n_training_rows:
         facts["Rows"] += f" held out, and {store.n_training_rows:,} for training"
     facts |= _outcome(store, rows, weights)
@@ -49,7 +52,7 @@ def _outcome(store: Predictions, rows: Rows, weights: Array | None) -> dict[str,
         return {"Outputs": _listed(named, len(names))}
     if rows.classes is None and rows.outputs.kind != "multilabel":
         return {}
-    counts = rows.target.sum(axis=0) if rows.outputs.is_table else rows.class_counts()
+    counts = rows.label_counts()
     shares = [_share(count / len(rows)) for count in counts]
     if not rows.is_binary:
         most = sorted(np.argsort(-counts, kind="stable")[:_MOST_LISTED])

@@ -1,15 +1,17 @@
 """How a run's intervals were made: a paragraph for a paper, and the sources that it cites."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from .._inference.bias import allowances
 from .._inference.diagnostics import listed
 from .._inference.distribution import Distributions, ScoreDistribution
 from .._inference.intervals import scale_of
 from .._inference.variance import standard_error
+from .._predictions.curves import Band
 from .rounding import percent
 from .sentences import kind_of, weighting, within_groups
+from .summaries import Compared
 
 REFERENCES = {
     "Austin and Steyerberg, 2014": (
@@ -60,7 +62,7 @@ _PROCEDURES = {
         "procedure{unless} was refitted on {draws} from the training data, each scored on a fresh "
         "draw of the held-out data."
     ),
-    "fixed": "Performance of the fixed model was estimated on {data}, and recomputed on {draws}.",
+    "fixed": "Performance was estimated from fixed predictions for {data}, and on {draws}.",
     "backtest": (
         "Performance was estimated by a backtest of {n_backtest_splits} splits, each trained "
         "only on earlier data. Their forecasts ({data}) were pooled, and scored again on {draws}."
@@ -103,14 +105,11 @@ _CURVES = {
 
 def methods(
     distributions: Distributions,
-    curves: Collection[str] = (),
-    families: Sequence[tuple[Distributions, bool]] = (),
-    has_frozen: bool = False,
+    bands: Sequence[Band],
+    comparisons: Sequence[Compared],
+    has_frozen: bool,
 ) -> list[str]:
-    """Give the paragraph, then its references.
-
-    Each of ``families`` is models or subgroups that were compared, and whether max-t was used.
-    """
+    """Give the paragraph, then its references."""
     first = next(iter(distributions.values()))
     design = first.design
     sentences = [_procedure(distributions, has_frozen), *weighting(distributions)]
@@ -119,12 +118,14 @@ def methods(
     opening = f"The {percent(design.confidence_level)} confidence intervals"
     sentences += _by_metric(distributions, _bounds, opening + "{} {}.")
     sentences += _by_metric(distributions, _extensions, "Bounds{} {}.")
-    if curves:
+    if kinds := {f"discrete {band.kind}" if band.is_discrete else band.kind for band in bands}:
         sentences.append("Bands around curves are pointwise, and rest on the same predictions.")
-        sentences += [text for kind, text in _CURVES.items() if kind in curves]
-    if families or first.is_difference:
-        sentences.append(_differences(design.method, any(adjusted for _, adjusted in families)))
-    sentences += [text for members, _ in families for text in within_groups(members)]
+        sentences += [text for kind, text in _CURVES.items() if kind in kinds]
+    contrasts = (own for compared in comparisons for own in compared.by_metric.values())
+    if first.is_difference or any(len(own.judged) > 1 for own in contrasts):
+        is_adjusted = first.n_tests > 1 or any(own.is_adjusted for own in comparisons)
+        sentences.append(_differences(design.method, is_adjusted))
+    sentences += dict.fromkeys(text for own in comparisons for text in within_groups(own.members))
     versions = ", ".join(f"{name} {version}" for name, version in design.versions.items())
     paragraph = " ".join([*sentences, f"Computations used {versions}, with seed {design.seed}."])
     return [paragraph, *(f"{key}. {text}" for key, text in REFERENCES.items() if key in paragraph)]
@@ -136,7 +137,8 @@ def _procedure(distributions: Distributions, has_frozen: bool) -> str:
     folds = f"{n_repeats} repeats of " * (n_repeats > 1) + f"{n_folds}-fold cross-validation"
     if design.given_splits:
         n_splits = n_repeats * n_folds
-        folds = f"validation on {n_splits} prespecified split" + "s" * (n_splits > 1)
+        folds = f"cross-validation on {n_splits} prespecified splits"
+        folds = folds if n_splits > 1 else "validation on one prespecified split"
     source = "Künsch, 1989" if design.unit == "blocks" else "Efron and Tibshirani, 1993"
     draws = f"{len(first.scores):,} bootstrap draws of {design.resampled} ({source})"
     halves = _HALVES * any(own.halves is not None for own in distributions.values())
@@ -147,10 +149,9 @@ def _procedure(distributions: Distributions, has_frozen: bool) -> str:
         unless=", unless frozen," * has_frozen,
         **design._asdict(),
     )
-    n_failed = max(own.design.n_failed_draws for own in distributions.values())
-    return text + f" The fit failed in {n_failed} of the draws, which were left out." * bool(
-        n_failed
-    )
+    if n_failed := max(own.design.n_failed_draws for own in distributions.values()):
+        text += f" The fit failed in {n_failed} of the draws, which were left out."
+    return text
 
 
 def _by_metric(
@@ -207,7 +208,7 @@ def _extensions(own: ScoreDistribution) -> str:
         "an unseen extreme in the longer tail": own.info.unseen_move,
     }
     found = [reason for reason, applies in reasons.items() if applies and _is_default(own)]
-    return f"allow for {' and '.join(found)}" * bool(found)
+    return f"allow for {' and '.join(found)}" if found else ""
 
 
 def _differences(method: str, adjusted: bool) -> str:

@@ -27,7 +27,7 @@ _SPELLINGS = {
 
 
 def title(name: Hashable, info: MetricInfo) -> str:
-    text = str(name).removeprefix("neg_" * info.is_negated)
+    text = str(name).removeprefix("neg_") if info.is_negated else str(name)
     metric, bracket, entry = text.partition("[")
     for old, new in _SPELLINGS.items() if metric in _STOCK else ():
         metric = metric.replace(old, new)
@@ -43,7 +43,7 @@ def direction(info: MetricInfo) -> str:
 def heading(name: Hashable, info: MetricInfo, space: str = "\n") -> str:
     """Give the title, and the direction unless higher is better."""
     hint = direction(info).replace("higher is better", "")
-    return title(name, info) + f"{space}({hint})" * bool(hint)
+    return f"{title(name, info)}{space}({hint})" if hint else title(name, info)
 
 
 def published(distribution: ScoreDistribution, **labels: Hashable) -> Line:
@@ -58,8 +58,11 @@ def note_on_names(distributions: Distributions) -> list[str]:
     infos = {str(name).partition("[")[0]: own.info for name, own in distributions.items()}
     negated = [title(name, info) for name, info in infos.items() if info.is_negated]
     others = [k for k, info in infos.items() if not info.is_negated and title(k, info) != k]
-    sentences = [
-        f"Python's values of {', '.join(negated)} are negated, as in scikit-learn."
-    ] * bool(negated)
-    sentences += [f"Names in Python: {', '.join(others)}."] * bool(others)
-    return [" ".join(sentences)] * bool(sentences)
+    sentences = []
+    if negated:
+        sentences.append(
+            f"Python's values of {', '.join(negated)} are negated, as in scikit-learn."
+        )
+    if others:
+        sentences.append(f"Names in Python: {', '.join(others)}.")
+    return sentences

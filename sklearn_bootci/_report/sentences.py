@@ -11,12 +11,13 @@ from .._predictions.store import Predictions
 from .facts import Facts
 from .rounding import percent, rounded
 
+_MANY_ROWS = 50
 _ALL_ROWS = "the score on new data of the model fitted on all rows"
 _TARGETS = {
     "out_of_bag": _ALL_ROWS,
     "out_of_fold": _ALL_ROWS,
     "held_out": "the score on new data of the fitted model, or of a retrained one",
-    "fixed": "the score on new data of this one model",
+    "fixed": "the score on new data of {model}",
     "statistic": "the statistic's value in the population",
     "search": "the score on new data of the search's winner, net of its luck in winning",
     "backtest": (
@@ -33,15 +34,6 @@ _VALIDATIONS = {
     "search": "internal, by bias-corrected cross-validation",
     "backtest": "by a backtest",
 }
-CAPTIONS = {
-    "roc": "Sensitivity at each false positive rate.",
-    "precision_recall": "Precision at each recall. Chance is the prevalence.",
-    "calibration": "The share of events at each predicted risk, over the risks' distribution.",
-    "decision": "The net benefit of acting on risks at or above each threshold.",
-    "regression": "The mean outcome at each prediction, over the predictions' distribution.",
-    "differences": "A difference is clear where its interval leaves out the dashed line.",
-    "errors": "How far single rows fall from their predictions, without weights.",
-}
 
 
 def kind_of(distribution: ScoreDistribution) -> str:
@@ -53,13 +45,15 @@ def pair_of(difference: ScoreDistribution) -> str:
     return " ({!r} minus {!r})".format(*compared) if compared else ""
 
 
-def purpose(distributions: Distributions) -> str:
+def purpose(distributions: Distributions, model: str = "this one model") -> str:
     first = next(iter(distributions.values()))
     design, subject = first.design, "The" if len(distributions) == 1 else "Each"
-    target = _TARGETS[kind_of(first)]
+    target = _TARGETS[kind_of(first)].format(model=model)
     if first.is_difference:
         target = f"the difference in score on new data{pair_of(first)}"
-    if design.within_group:
+    if design.within_group and first.is_difference:
+        target += ", at these sites and not at new ones"
+    elif design.within_group:
         target += ", within the same group: it describes that site, not a new one"
     data = f"{design.data}, held out," if design.mode == "held_out" else design.data
     return (
@@ -101,6 +95,25 @@ def _heavy_tails(distributions: Distributions) -> list[str]:
     ]
 
 
+def adjustment(first: ScoreDistribution) -> list[str]:
+    is_adjusted = first.is_difference and first.n_tests > 1
+    return ["The intervals are adjusted (max-t) for all of the pairs."] if is_adjusted else []
+
+
+def too_few_groups(subgroups: Distributions) -> list[str]:
+    names = [
+        name
+        for name, own in subgroups.items()
+        if isnan(own.estimate) and own.design.unit == "groups" and own.info.n_rows >= _MANY_ROWS
+    ]
+    if not names:
+        return []
+    return [
+        f"{listed(names)}: there are enough rows, but too few groups to stand for others. To "
+        "describe the groups one by one, make each a subgroup."
+    ]
+
+
 def caveats(distributions: Distributions) -> list[str]:
     return _heavy_tails(distributions) + _lasting_dependence(distributions)
 
@@ -108,8 +121,8 @@ def caveats(distributions: Distributions) -> list[str]:
 def within_groups(subgroups: Distributions) -> list[str]:
     if not (names := [name for name, own in subgroups.items() if own.design.within_group]):
         return []
-    subject = "Each subgroup" if len(names) == len(subgroups) else listed(names)
-    subject = "Each of " * (1 < len(names) < len(subgroups)) + subject
+    subject = f"Each of {listed(names)}" if len(names) > 1 else str(names[0])
+    subject = "Each subgroup" if len(names) == len(subgroups) else subject
     return [
         f"{subject} lies within one group, such as a site. Its interval comes from its own rows, "
         "taken to be independent, and describes that site, not a new one."
@@ -130,13 +143,10 @@ def of_search(
 
 def validation(first: ScoreDistribution, facts: Facts) -> Facts:
     """Add the kind of validation. A result without facts still knows what it rests on."""
-    design = first.design
-    compared = [("Difference", " minus ".join(design.compared))] * bool(design.compared)
-    return [
-        *compared,
-        *(facts or [("Data", design.data)]),
-        ("Validation", _VALIDATIONS[kind_of(first)]),
-    ]
+    design, facts = first.design, list(facts or [("Data", first.design.data)])
+    if design.compared:
+        facts.insert(0, ("Difference", " minus ".join(design.compared)))
+    return [*facts, ("Validation", _VALIDATIONS[kind_of(first)])]
 
 
 def curve_hint(store: Predictions | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
-from math import floor, log10
+from math import floor, isnan, log10
 from typing import Any, NamedTuple
 
 from .._inference import variance
@@ -10,10 +10,19 @@ from .._inference.differences import Contrasts, p_value
 from .._inference.distribution import Distributions, ScoreDistribution, Selection
 from .._inference.intervals import interval
 from .._inference.monte_carlo import monte_carlo_error
+from .._metrics.known import CORRELATION, SHARE
 from .._predictions.class_report import Report
 from .displays import Panel
 from .rounding import Line, count_cell
-from .sentences import caveats, of_search, purpose, weighting, within_groups
+from .sentences import (
+    adjustment,
+    caveats,
+    of_search,
+    purpose,
+    too_few_groups,
+    weighting,
+    within_groups,
+)
 from .tables import Block, Caption, Grid
 
 # With more members than this, summaries show only the differences from one of them.
@@ -53,8 +62,12 @@ class Compared(NamedTuple):
         return has_pairs[0] if has_pairs else None
 
     @property
-    def family(self) -> tuple[Distributions, bool]:
-        return next(iter(self.by_metric.values())).members, bool(self.is_adjusted)
+    def members(self) -> Distributions:
+        return next(iter(self.by_metric.values())).members
+
+    @property
+    def about_groups(self) -> list[str]:
+        return within_groups(self.members) + too_few_groups(self.members)
 
     def lines(self, metric: Hashable) -> list[Line]:
         contrasts = self.by_metric[metric]
@@ -92,15 +105,20 @@ def records(distributions: Distributions, **labels: Hashable) -> list[dict[str, 
 
 
 def panels_by_scale(distributions: Distributions) -> list[Panel]:
-    """Shares go together, and so do the entries of one vector. Any other metric stands alone."""
-    scales: dict[Hashable, list[Line]] = {}
+    """Scores whose best is 1 go together, as do a vector's entries. Any other stands alone."""
+    vectors: dict[Hashable, list[Hashable]] = {}
     for name, own in distributions.items():
-        is_share = (
-            own.info.bounds.span <= 2 and own.info.bounds.high == 1 and not own.info.is_negated
+        vectors.setdefault(str(name).partition("[")[0] if own.info.is_entry else name, []).append(
+            name
         )
-        is_share &= own.info.bounds.low in (0, -1) and own.info.greater_is_better is not False
-        scale = None if is_share else str(name).partition("[")[0] if own.info.is_entry else name
-        scales.setdefault(scale, []).append(line(own, metric=name))
+    scales: dict[Hashable, list[Line]] = {}
+    for vector, names in vectors.items():
+        infos = [distributions[name].info for name in names]
+        is_shared = all(
+            own.greater_is_better and own.bounds in (SHARE, CORRELATION) for own in infos
+        )
+        lines = [line(distributions[name], metric=name) for name in names]
+        scales.setdefault(None if is_shared else vector, []).extend(lines)
     return [Panel("estimate", lines) for lines in scales.values()]
 
 
@@ -113,7 +131,12 @@ def result_summary(
         *weighting(distributions),
         *of_search(distributions, selection),
     ]
-    return [_laid_out(lines, report) if report else lines, *about, *caveats(distributions)]
+    return [
+        _laid_out(lines, report) if report else lines,
+        *about,
+        *adjustment(next(iter(distributions.values()))),
+        *caveats(distributions),
+    ]
 
 
 def _laid_out(lines: Sequence[Line], report: Report) -> Grid:
@@ -124,13 +147,18 @@ def _laid_out(lines: Sequence[Line], report: Report) -> Grid:
         narrowest = min(
             (own.high - own.low for own in found if own and own.high > own.low), default=1
         )
-        form = "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format
         decimals = max(2, -floor(log10(narrowest)))
-        columns.append([form(decimals, *own[1:4]) if own else "" for own in found])
+        columns.append([_cell(own, decimals) for own in found])
     rows = zip(report.rows, *columns, strict=True)
     return Grid(
         [[*report.header], *([row.label, *cells, count_cell(row.size)] for row, *cells in rows)]
     )
+
+
+def _cell(line: Line | None, decimals: int) -> str:
+    if line is None or isnan(line.estimate):
+        return "" if line is None else "undefined"
+    return "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format(decimals, *line[1:4])
 
 
 def pairs_to_show(contrasts: Contrasts) -> list[tuple[Hashable, Hashable]]:
@@ -151,7 +179,7 @@ def comparison_summary(compared: Compared) -> list[Block]:
             blocks.append(
                 f"Neither greater nor less is known to be better for {metric}, so no model is best."
             )
-    blocks += [purpose(firsts)] if is_models else within_groups(compared.family[0])
+    blocks += [purpose(firsts, "each model")] if is_models else compared.about_groups
     blocks += weighting(firsts) + caveats({f"{m} of {k}": d for (m, k), d in compared.each.items()})
     if compared.is_adjusted is not None:
         adjusted = "adjusted (max-t)" if compared.is_adjusted else "not adjusted"

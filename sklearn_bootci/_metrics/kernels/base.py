@@ -58,6 +58,10 @@ class Kernel:
         """Without a finite range to go by, give the cost of an error that no row shows."""
         return 0.0
 
+    def ceiling(self, y: Array, response: Array, weights: Array | None) -> float | Array:
+        """Give a share of the rows that the score cannot exceed, if there is one."""
+        return 1.0
+
     def min_standard_error(self, y: Array, response: Array, size: Size) -> float | Array:
         return 0.0
 

@@ -33,6 +33,8 @@ class ThresholdKernel(Kernel):
     def n_reached(self, response: Array) -> Array:
         """Count the thresholds that each row is at or above."""
         values = (probability_of if self.reads_probabilities else score_of)(self.positive, response)
+        if self.reads_probabilities and response.ndim == 1 and not self.positive:
+            values = values.round(np.finfo(values.dtype).precision)  # 1 - 0.9 falls short of 0.1
         # In the scores' own precision, a 32-bit 0.7 reaches 0.7.
         return np.array(self.thresholds, np.result_type(values, np.float32)).searchsorted(
             values, "right"
@@ -63,6 +65,12 @@ class NetBenefit(ThresholdKernel):
     def score(self, outcomes: Outcomes) -> Array:
         t = np.array(self.thresholds)
         return ratio(outcomes.tp - outcomes.fp * t / (1 - t), np.sum(outcomes, axis=0))
+
+    def ceiling(self, y: Array, response: Array, weights: Array | None) -> Array:
+        weights = np.ones(len(y)) if weights is None else weights
+        of_events = weights * has_label(y, self.positive)
+        by_bin = np.bincount(self.n_reached(response), of_events, len(self.thresholds) + 1)
+        return ratio(by_bin[::-1].cumsum()[-2::-1], weights.sum())  # the true positives' share
 
 
 @dataclass(frozen=True, kw_only=True)
