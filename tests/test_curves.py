@@ -253,5 +253,5 @@ def test_metrics_that_name_both_classes_leave_1_as_the_event(binary):
 def test_a_calibration_plot_owns_up_to_gaps_and_to_rows_beyond_it(rng):
     risk = np.r_[np.zeros(2000), rng.uniform(0.3, 0.5, 2000), [0.99] * 7]
     ax = of_risks(rng.random(len(risk)) < risk, risk).plot_curve("calibration").ax_
-    assert "7 beyond the axis" in [text.get_text() for text in ax.texts]
+    assert "7 more lie further out" in [text.get_text() for text in ax.texts]
     assert np.isnan(ax.lines[1].get_xdata()[1])

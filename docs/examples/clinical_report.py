@@ -16,7 +16,7 @@ categorical = preprocessing.OneHotEncoder(handle_unknown="ignore")
 steps = (numeric, ["age", "lactate"]), (categorical, ["sex", "site"])
 prepare = compose.make_column_transformer(*steps)
 model = pipeline.make_pipeline(prepare, linear_model.LogisticRegression())
-scoring = {"AUC": "roc_auc", "negated Brier": "neg_brier_score"}
+scoring = {"AUC": "roc_auc", "Brier score": "neg_brier_score"}
 scoring["calibration slope"] = scorers.calibration_slope()
 scoring["sensitivity at 90% specificity"] = scorers.sensitivity_at_specificity(0.9)
 

@@ -169,7 +169,7 @@ def _draw_distributions(ax: Any, bands: list[Band], low: float, high: float) -> 
                 middle = base + sign * depth / 2 / len(parts)
                 ax.text(-0.015, middle, name, size="x-small", color=GUIDE, **place)
     if n_outside := max(band.histogram.n_outside for band in bands if band.histogram):
-        note = f"{'up to ' if bands[1:] else ''}{n_outside:,} beyond the axis"
+        note = f"{'up to ' if bands[1:] else ''}{n_outside:,} more lie further out"
         ax.text(1, _STRIP, note, size="x-small", color=GUIDE, ha="right", transform=ax.transAxes)
     ax.set_ylim(low, top)
     ax.set_yticks([tick for tick in ax.get_yticks() if low - 1e-12 <= tick <= top])

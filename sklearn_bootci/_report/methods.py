@@ -10,7 +10,7 @@ from .._inference.intervals import scale_of
 from .._inference.variance import standard_error
 from .._predictions.curves import Band
 from .rounding import percent
-from .sentences import kind_of, weighting, within_groups
+from .sentences import kind_of, weighting
 from .summaries import Compared
 
 REFERENCES = {
@@ -93,6 +93,10 @@ _SCALES = {
     ),
 }
 _DEPENDENCE = "enlarged for the dependence between folds (Bates, Hastie and Tibshirani, 2024)"
+_WITHIN_GROUP = (
+    "For a subgroup within one group, such as a site, its own rows were drawn and its predictions "
+    "held fixed, so its interval describes that site alone."
+)
 _CURVES = {
     "calibration": (
         "Calibration was smoothed by local linear regression (Austin and Steyerberg, 2014), in "
@@ -125,7 +129,9 @@ def methods(
     if first.is_difference or any(len(own.judged) > 1 for own in contrasts):
         is_adjusted = first.n_tests > 1 or any(own.is_adjusted for own in comparisons)
         sentences.append(_differences(design.method, is_adjusted))
-    sentences += dict.fromkeys(text for own in comparisons for text in within_groups(own.members))
+    subgroups = (own for compared in comparisons for own in compared.members.values())
+    if any(own.design.within_group for own in (first, *subgroups)):
+        sentences.append(_WITHIN_GROUP)
     versions = ", ".join(f"{name} {version}" for name, version in design.versions.items())
     paragraph = " ".join([*sentences, f"Computations used {versions}, with seed {design.seed}."])
     return [paragraph, *(f"{key}. {text}" for key, text in REFERENCES.items() if key in paragraph)]

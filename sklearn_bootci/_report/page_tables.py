@@ -9,7 +9,7 @@ from .._predictions.class_report import Report
 from .._predictions.store import Predictions
 from .page import Item, Matrix, SmallPrint
 from .published import direction, heading, published, title
-from .rounding import TOO_SMALL, Line, count_cell, interval_cells
+from .rounding import TOO_SMALL, count_cell, interval_cells
 from .summaries import Compared
 from .tables import Grid, as_grid
 
@@ -50,12 +50,15 @@ def of_members(compared: Compared) -> Matrix:
     return Matrix([["", *header], *body]).narrowest()
 
 
-def of_differences(by_metric: Mapping[Hashable, Sequence[ScoreDistribution]]) -> list[Line]:
-    return [
-        published(own, metric=title(metric, own.info), difference=" − ".join(own.design.compared))
+def of_differences(
+    by_metric: Mapping[Hashable, Sequence[ScoreDistribution]], level: float
+) -> Matrix:
+    lines = [
+        published(own, difference=f"{title(metric, own.info)}: {' − '.join(own.design.compared)}")
         for metric, some in by_metric.items()
         for own in some
     ]
+    return Matrix(as_grid(lines, level).cells)
 
 
 def of_confusions(store: Predictions) -> list[Item]:

@@ -142,7 +142,9 @@ def _differences(compared: Compared) -> Section:
         if own.best is not None
     ]
     figures = page_figures.of_differences(by_metric)
-    return Section("Differences", [page_tables.of_differences(by_metric), *figures, *standings])
+    level = next(iter(compared.firsts.values())).design.confidence_level
+    table = page_tables.of_differences(by_metric, level)
+    return Section("Differences", [table, *figures, *standings])
 
 
 def _methods(
