@@ -255,3 +255,10 @@ def test_a_calibration_plot_owns_up_to_gaps_and_to_rows_beyond_it(rng):
     ax = of_risks(rng.random(len(risk)) < risk, risk).plot_curve("calibration").ax_
     assert "7 more lie further out" in [text.get_text() for text in ax.texts]
     assert np.isnan(ax.lines[1].get_xdata()[1])
+
+
+def test_a_simultaneous_band_leaves_room_near_a_sensitivity_of_1(rng):
+    y, score = np.arange(1000) < 50, rng.normal(size=1000)
+    score[:50] = np.r_[[-9] * 4, rng.normal(2.5, 1, 46)]  # four events are always missed
+    band = of_risks(y, score, "roc_auc").curve("roc", simultaneous=True)
+    assert band.high[-1] > binomtest(46, 50).proportion_ci(0.995, "wilson").high

@@ -39,6 +39,7 @@ def subtract(
         has_bound=a.info.has_bound and b.info.has_bound,
         unseen_move=0.0,
         lone_class_share=0.0,
+        ideal=None,
     )
     theirs = b.arrays()
     fields: dict[str, Any] = {k: ours - theirs[k] for k, ours in a.arrays().items() if k in theirs}

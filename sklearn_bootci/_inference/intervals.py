@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
+from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 
 from .._typing import Array
 from .._validation import check_choice, check_share
@@ -234,6 +234,26 @@ def check_method(method: str, design: Design) -> None:
     raise ValueError(f"method={method!r} is valid only for {needs}. Use method='auto'.")
 
 
+def _alpha(level: float, distribution: ScoreDistribution) -> float:
+    return -np.expm1(np.log(level) / distribution.n_tests)  # Šidák: 1 - level^(1 / tests)
+
+
+def in_band(distribution: ScoreDistribution) -> ConfidenceInterval:
+    """Give the default interval for one point of a curve.
+
+    A simultaneous band needs far tails, where Wilson's bounds for a share near 0 or 1 are too
+    close. So it takes in those of Jeffreys' beta distribution too.
+    """
+    info, p = distribution.info, distribution.estimate
+    low, high = interval(distribution, method="auto")
+    if distribution.n_tests == 1 or info.bounds != (0, 1) or not (info.n_units and 0 < p < 1):
+        return ConfidenceInterval(low, high)
+    n = _wilson_size(p, standard_error(distribution)[0], info)
+    tail = _alpha(distribution.design.confidence_level, distribution) / 2
+    ends = betaincinv(n * p + 0.5, n * (1 - p) + 0.5, [tail, 1 - tail])
+    return ConfidenceInterval(min(low, ends[0]), max(high, ends[1]))
+
+
 def interval(
     distribution: ScoreDistribution,
     level: float | None = None,
@@ -251,7 +271,7 @@ def interval(
     check_choice("alternative", alternative, ("two-sided", "greater", "less"))
     if np.isnan(distribution.estimate):
         return ConfidenceInterval(np.nan, np.nan)
-    alpha = -np.expm1(np.log(level) / distribution.n_tests)  # Šidák: 1 - level^(1 / tests)
+    alpha = _alpha(level, distribution)
     tail = alpha / 2 if alternative == "two-sided" else alpha
     formula = METHODS[method] if distribution.varies else _auto
     low, high = formula(distribution, tail)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._inference.differences import equivalent_tests
 from .._inference.distribution import Range, ScoreDistribution
-from .._inference.intervals import interval
+from .._inference.intervals import in_band
 from .._metrics.kernels.base import Kernel, ratio
 from .._metrics.kernels.calibration import CalibrationCurve, outcomes_of, predictions_of
 from .._metrics.kernels.curves import PrecisionCurve, RocCurve
@@ -147,7 +147,7 @@ def band(
     else:
         points = _of_shares(kind, points) if is_share else _of_means(points, column, sample)
     n_tests = equivalent_tests(points, pairs=False) if simultaneous else 1.0
-    low, high = np.array([interval(replace(p, n_tests=n_tests), method="auto") for p in points]).T
+    low, high = np.array([in_band(replace(p, n_tests=n_tests)) for p in points]).T
     estimates, level = np.array([p.estimate for p in points]), store.design.confidence_level
     label = store.rows.names[column] if is_share or has_many_columns(store) else None
     extras["is_named"] = needs_naming(store, column)
