@@ -39,9 +39,9 @@ def of_curves(store: Predictions | None, n_draws: int) -> list[Figure]:
         bands, caption = curves.bands_by_column(store, kind, n_draws), _CAPTIONS[kind]
         if has_many_columns(store):
             noun = "label" if store.rows.outputs.is_table else "class"
-            if len(bands) < len(store.rows.names):
-                noun += f" of the {len(bands)} most frequent"
             caption += f" Each {noun} is set against the rest."
+            if len(bands) < len(store.rows.names):
+                caption += f" Only the {len(bands)} most frequent are shown."
         elif kind == "calibration":
             caption += _calibration_measures(store, n_draws)
         figures.append(Figure(CurveDisplay({band.pos_label: band for band in bands}), caption))
