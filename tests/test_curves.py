@@ -67,7 +67,9 @@ def test_a_few_distinct_risks_are_not_smoothed(rng):
     risk = rng.choice([0.05, 0.35, 0.95], 300, p=[0.6, 0.39, 0.01])
     y = (rng.random(300) < risk).astype(int)
     band = of_risks(y, risk).curve("calibration")
-    np.testing.assert_allclose((band.estimate, band.x), calibration_curve(y, risk, n_bins=10))
+    np.testing.assert_allclose(
+        (band.estimate, band.x), calibration_curve(y, risk, n_bins=10, strategy="uniform")
+    )
     assert band.high[-1] - band.low[-1] > 0.4
 
 
