@@ -626,10 +626,10 @@ class Comparison(Printable, ByMetric[Scoring]):
         ForestDisplay
         """
         metric = self._any.metrics[0] if metric is None else self._any[metric].metrics[0]
-        compared = self._compared
-        panel = Panel(str(metric), compared.lines(metric))
         if differences:
-            panel = Panel(f"difference in {metric}", compared.differences(metric))
+            panel = Panel(f"difference in {metric}", self._compared.differences(metric))
+        else:
+            panel = Panel(str(metric), self._compared.lines(metric))
         if not panel.lines:
             raise ValueError(f"Fewer than two {self._member}s can be judged on {metric}.")
         return ForestDisplay([panel], self._any.confidence_level).plot(ax)

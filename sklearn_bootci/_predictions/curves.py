@@ -74,10 +74,10 @@ def has_classes(store: Predictions) -> bool:
     return rows.is_binary or (rows.has_labels and rows.outputs.has_class_scores)
 
 
-def available_curves(store: Predictions | None) -> tuple[str, ...]:
-    if store is not None and is_regression(store):
+def available_curves(store: Predictions) -> tuple[str, ...]:
+    if is_regression(store):
         return ("calibration",) * ("predict" in store.responded)
-    if store is None or not (has_classes(store) and store.responded.intersection(SCORES)):
+    if not (has_classes(store) and store.responded.intersection(SCORES)):
         return ()
     return CURVES if store.responded.intersection(PROBA) else CURVES[:2]
 

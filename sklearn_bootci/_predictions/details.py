@@ -19,7 +19,7 @@ from .._metrics.kernels.recalibration import Recalibration
 from .._metrics.known import AT_MOST_ONE, NON_NEGATIVE, PREDICT, PROBA, SCORES, SHARE
 from .class_report import Report, ReportRow
 from .curves import available_curves, is_regression
-from .events import has_many_columns, main_columns
+from .events import main_columns
 from .rescoring import of_kernel, rescored
 from .store import Predictions
 
@@ -42,7 +42,7 @@ def calibration(store: Predictions, event: int, n_draws: int) -> Distributions:
 def by_column(store: Predictions, n_draws: int) -> tuple[Distributions, Report]:
     """Score each of the main classes, labels or outputs, on whatever responses were kept."""
     rows, kernels = store.centre().distinct().rows, dict[str, Any]()
-    columns = tuple(main_columns(store, MOST_COLUMNS)) if has_many_columns(store) else ()
+    columns = tuple(main_columns(store, MOST_COLUMNS))
     has_predictions, counts = "predict" in store.responded, np.full(len(rows.names), len(rows))
     if is_regression(store) and has_predictions and len(columns) == len(rows.names):
         r2 = OutputAverage(VarianceExplained(is_finite=True), "raw_values")
@@ -52,8 +52,8 @@ def by_column(store: Predictions, n_draws: int) -> tuple[Distributions, Report]:
     elif rows.has_labels and columns:
         counts = rows.label_counts()
         present = tuple(np.flatnonzero(counts).tolist())
-        for name, weights in {"precision": PRECISION, "recall": RECALL, "f1": F1}.items():
-            if has_predictions:
+        if has_predictions:
+            for name, weights in {"precision": PRECISION, "recall": RECALL, "f1": F1}.items():
                 kernels[name] = Overlap(present, *weights, None, columns), PREDICT, SHARE
         if available_curves(store):
             kernels["roc_auc"] = ClassAverage(RocAuc(1), columns, None), SCORES, SHARE

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._metrics.declaration import Metrics
 from .._metrics.entries import check_count, entry_name
-from .._metrics.kernels.thresholds import NetBenefit, OutcomeRate
+from .._metrics.kernels.thresholds import NetBenefit, OutcomeRate, ThresholdKernel
 from .._metrics.known import PROBA, SCORES, SHARE, benefit_range
 from .class_report import Report, ReportRow
 from .curves import check_has_curve, sample_of
@@ -48,8 +48,7 @@ def plan_thresholds(store: Predictions, given: Any, pos_label: Any) -> tuple[Met
         metrics.append(metric("net_benefit", [label], NetBenefit(column, (t,)), benefit_range(t)))
 
     _, response, weights = sample_of(store, reads[0])
-    by_bin = np.bincount(rate.n_reached(response), weights, len(thresholds) + 1)
-    flagged = by_bin[::-1].cumsum()[-2::-1].tolist()
+    flagged = ThresholdKernel(column, thresholds, are_risks).flagged(response, weights).tolist()
     rows = [
         ReportRow(label, tuple(entry_name(name, label) for name in measures), count)
         for label, count in zip(labels, flagged, strict=True)

@@ -6,6 +6,7 @@ from .._inference.diagnostics import listed
 from .._inference.distribution import Distributions, Selection
 from .._predictions import details
 from .._predictions.class_report import Report
+from .._predictions.events import has_many_columns
 from .._predictions.store import Predictions
 from . import page_figures, page_tables
 from .curve_displays import CurveDisplay
@@ -94,6 +95,8 @@ def _joined(facts: Mapping[Hashable, Facts], order: Sequence[Hashable]) -> Facts
 
 def _by_column(store: Predictions, n_draws: int) -> list[Section]:
     """Break an average over classes, labels or outputs down."""
+    if not has_many_columns(store):
+        return []
     found, report = details.by_column(store, n_draws)
     if not found:
         return []

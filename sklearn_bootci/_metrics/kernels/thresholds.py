@@ -40,6 +40,11 @@ class ThresholdKernel(Kernel):
             values, "right"
         )
 
+    def flagged(self, response: Array, weights: Array) -> Array:
+        """Sum the weights of the rows at or above each threshold."""
+        by_bin = np.bincount(self.n_reached(response), weights, len(self.thresholds) + 1)
+        return by_bin[::-1].cumsum()[-2::-1]
+
     def cells(self, y: Array, response: Array) -> Array:
         return 2 * self.n_reached(response) + has_label(y, self.positive)
 
@@ -68,9 +73,8 @@ class NetBenefit(ThresholdKernel):
 
     def ceiling(self, y: Array, response: Array, weights: Array | None) -> Array:
         weights = np.ones(len(y)) if weights is None else weights
-        of_events = weights * has_label(y, self.positive)
-        by_bin = np.bincount(self.n_reached(response), of_events, len(self.thresholds) + 1)
-        return ratio(by_bin[::-1].cumsum()[-2::-1], weights.sum())  # the true positives' share
+        tp = self.flagged(response, weights * has_label(y, self.positive))
+        return ratio(tp, weights.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
